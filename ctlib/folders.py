@@ -1,0 +1,17 @@
+"""Where things are kept on disk."""
+
+import os
+from pathlib import Path
+
+
+def data_folder() -> Path:
+    """Corpora and cached features: `CTLIB_DATA`, or the user's cache folder."""
+    import pooch
+
+    return Path(os.environ.get("CTLIB_DATA") or pooch.os_cache("ctlib")).expanduser()
+
+
+def study_folder() -> Path:
+    """The published study: a wheel carries a copy, and a checkout is the study itself."""
+    package = Path(__file__).parent
+    return package / "_study" if (package / "_study").is_dir() else package.parent

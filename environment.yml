@@ -1,0 +1,46 @@
+name: ctlib
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip=26.2.1
+  - hatchling=1.32.4
+  # Scoring
+  - numpy=2.5.4
+  - numba=0.68.0
+  - scipy=1.18.1
+  - pandas=3.0.6
+  - pyarrow=25.0.0
+  - pooch=1.9.0
+  - filelock=4.2.0
+  - tqdm=4.70.1
+  # Models. OpenBLAS is the library that R links to, and it outruns MKL on AMD processors.
+  - libblas=*=*openblas
+  - pytorch=2.13.0=cpu_generic*
+  - transformers=5.17.0
+  - safetensors=0.8.0
+  - spacy=3.8.16
+  - spacy-model-en_core_web_sm=3.8.0
+  - spacy-model-en_core_web_md=3.8.0
+  - distributed=2026.8.0
+  - dask-jobqueue=0.9.0
+  # Statistics
+  - statsmodels=0.15.0
+  - scikit-learn=1.9.1
+  - rpy2=3.6.8
+  - r-infotheo=1.2.0.1
+  # Book
+  - jupyter-book=1.0.4.post1
+  - papermill=2.7.0
+  - ipykernel=7.4.0
+  - pydantic=2.14.1
+  - matplotlib-base=3.11.2
+  - seaborn=0.13.2
+  - mathjax=3.2.2
+  # Checks
+  - pytest=9.1.1
+  - hypothesis=6.170.1
+  - ruff=0.16.9
+  - mypy=1.20.0
+  - python-build=1.6.1
