@@ -62,7 +62,8 @@ class Document:
     """A text with its entities, and whatever else its source annotates.
 
     `singletons` declares whether entities with one mention are annotated. `speakers` has one
-    name a sentence, "" where it is unknown, or is empty if the source names none.
+    name a sentence, "" where it is unknown, or is empty if the source names none. `empty_nodes`
+    has the offsets of words that are not in the text, such as dropped subjects.
     """
 
     id: str
@@ -74,6 +75,7 @@ class Document:
     arguments: tuple[Argument, ...] | None = None
     speakers: tuple[str, ...] = ()
     genre: str = ""
+    empty_nodes: tuple[int, ...] = ()
 
     @property
     def sentences(self) -> tuple[range, ...]:

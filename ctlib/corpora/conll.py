@@ -1,0 +1,113 @@
+"""Read CoNLL-2012 and its shorter relatives: five columns, three columns and LitBank's."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from ctlib.corpora.source import numbered_lines, quote
+from ctlib.corpora.spans import Opening, OpenSpans
+from ctlib.document import Document, Entities, Mention, as_entities
+from ctlib.errors import InputError
+
+WORD, TAG, PARSE, LEMMA, SPEAKER, FIRST_PREDICATE = 3, 4, 5, 6, 9, 11
+BLANK = ("-", "_", "*", "")
+_MARK = re.compile(r"#\s*(begin|end) document\s*(.*)")
+_NAME = re.compile(r"\((.*)\);?(?:\s*part (\d{1,9}))?")
+_TYPED_LABEL = re.compile(r"[a-z]+-(\d+)(?:-.*)?")  # GUM's person-3-Lord_Byron
+_GENRE = re.compile(r"(bc|bn|mz|nw|pt|tc|wb)/|GUM_([a-z]+)_")
+
+Row = tuple[int, list[str]]  # A line's number and its cells
+
+
+def document_id(header: str) -> str:
+    """`(name); part 002` is `name_2`, the key that jsonlines files give it."""
+    if match := _NAME.fullmatch(header):
+        return f"{match[1]}_{int(match[2])}" if match[2] else match[1]
+    return header
+
+
+def genre_of(name: str) -> str:
+    """OntoNotes and GUM put the genre in a document's name."""
+    match = _GENRE.match(name)
+    return match[1] or match[2] if match else ""
+
+
+def read_conll(path: Path) -> Iterator[Document]:
+    name, begun = path.stem, None
+    sentences: list[list[Row]] = [[]]
+    for number, line in numbered_lines(path):
+        line = line.strip()
+        if mark := _MARK.match(line):
+            if mark[1] == "begin" and begun:
+                break
+            if begun or sentences[0]:
+                yield _document(name, sentences, path)
+            name = document_id(mark[2]) or path.stem
+            begun, sentences = number if mark[1] == "begin" else None, [[]]
+        elif not line:
+            if sentences[-1]:
+                sentences.append([])
+        elif line[0] != "#":
+            cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
+            sentences[-1].append((number, cells))
+    if begun:
+        raise InputError("this document has no '#end document'; is it cut short?", path, begun)
+    if sentences[0]:
+        yield _document(name, sentences, path)
+
+
+def _document(name: str, sentences: list[list[Row]], path: Path) -> Document:
+    sentences = [sentence for sentence in sentences if sentence]
+    rows: list[Row] = []
+    starts = []
+    for sentence in sentences:
+        _check_columns(sentence, path)
+        starts.append(len(rows))
+        rows += sentence
+    speakers = tuple(_speaker(sentence[0][1]) for sentence in sentences)
+    return Document(
+        name,
+        tuple(sys.intern(cells[1 if len(cells) == 3 else WORD]) for _, cells in rows),
+        tuple(starts),
+        _entities(rows, path),
+        speakers=speakers if any(speakers) else (),
+        genre=genre_of(name),
+    )
+
+
+def _check_columns(sentence: list[Row], path: Path) -> None:
+    width = max(len(cells) for _, cells in sentence)
+    for line, cells in sentence:
+        if len(cells) == width - 1 >= 12 and cells[-1] == "_":  # LitBank's empty last cell
+            cells.append("_")
+        if len(cells) != width:
+            cause = f"found {len(cells)} columns where the sentence's other lines have {width}"
+            raise InputError(cause, path, line)
+        if width < 5 and width != 3:
+            raise InputError(f"expected 3 columns, or 5 or more, but found {width}", path, line)
+
+
+def _speaker(cells: list[str]) -> str:
+    return cells[SPEAKER] if len(cells) > FIRST_PREDICATE and cells[SPEAKER] not in BLANK else ""
+
+
+def _entities(rows: list[Row], path: Path) -> Entities:
+    spans = OpenSpans(path)
+    entities: dict[str, list[Mention]] = {}
+    for offset, (line, cells) in enumerate(rows):
+        if cells[-1] in BLANK:
+            continue
+        # As in the reference scorer, a cell's openings come before its closings.
+        brackets = sorted(spans.brackets(cells[-1], line), key=lambda bracket: not bracket[0])
+        for opens, label, closes in brackets:
+            entity = typed[1] if (typed := _TYPED_LABEL.fullmatch(label)) else label
+            if not entity.isalnum():
+                raise InputError(f"{quote(label)} is not an entity's number", path, line)
+            if opens:
+                spans.open(entity, Opening(offset, line, label))
+            if closes:
+                start = spans.close(entity, line).start
+                entities.setdefault(entity, []).append(Mention(start, offset))
+    spans.check_closed()
+    return as_entities(entities.values())

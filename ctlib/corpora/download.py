@@ -1,0 +1,83 @@
+"""The open corpora: each file is pinned to a commit and to a checksum in `pinned/`."""
+
+import hashlib
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from ctlib.errors import InputError
+from ctlib.folders import data_folder
+
+HOST = "https://raw.githubusercontent.com"
+PINNED = Path(__file__).parent / "pinned"
+
+
+class Source(NamedTuple):
+    """The folder `inside` a repository, which is kept under `folder` in the data folder."""
+
+    repository: str
+    commit: str
+    folder: str
+    inside: str
+
+
+_GUM = ("amir-zeldes/gum", "72ce5ac14978a324c2fd18d49484e65292cbe316", "gum")
+_LITBANK = ("dbamman/litbank", "3e50db0ffc033d7ccbb94f4d88f6b99210328ed8", "litbank")
+SOURCES = {
+    "ontogum": Source(*_GUM, "coref/ontogum/conllu"),
+    "gum": Source(*_GUM, "dep"),
+    "gum-trees": Source(*_GUM, "const"),
+    "litbank": Source(*_LITBANK, "coref/conll"),
+}
+
+
+def pinned(name: str) -> list[list[str]]:
+    """The split, name and SHA-256 of each of a source's files."""
+    return [line.split() for line in (PINNED / f"{name}.tsv").read_text("utf-8").splitlines()]
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def fetch(name: str, split: str) -> list[Path]:
+    """The checked files of one split, downloading those that are missing."""
+    source = SOURCES[name]
+    folder = data_folder() / source.folder / source.inside
+    digests = {folder / file: digest for part, file, digest in pinned(name) if part == split}
+    missing = {path: digest for path, digest in digests.items() if not path.exists()}
+    if missing:
+        _download(source, missing, folder)
+    for path, digest in digests.items():
+        if sha256(path) != digest:
+            raise InputError(
+                f"this is not the file of {source.repository} at commit {source.commit[:7]}; "
+                "delete it to download it again, or give its folder as a corpus of your own",
+                path,
+            )
+    return list(digests)
+
+
+def _download(source: Source, digests: dict[Path, str], folder: Path) -> None:
+    import pooch
+    from tqdm import tqdm
+
+    logger = pooch.get_logger()
+    level = logger.level
+    logger.setLevel("WARNING")  # One progress bar says more than two lines a file.
+    label = f"Downloading {source.repository}"
+    try:
+        with tqdm(digests.items(), label, unit="file", file=sys.stderr, delay=1) as files:
+            for path, digest in files:
+                url = f"{HOST}/{source.repository}/{source.commit}/{source.inside}/{path.name}"
+                pooch.retrieve(url, f"sha256:{digest}", path.name, folder)
+    except (OSError, ValueError) as error:
+        reason = "wrong checksum" if "hash" in str(error) else type(error).__name__
+        raise InputError(
+            f"could not download {path.name} ({reason}). Copy the folder {source.inside} of "
+            f"https://github.com/{source.repository} at commit {source.commit} to {folder}, "
+            f"or set CTLIB_DATA to a folder that holds {source.folder}/{source.inside}"
+        ) from error
+    finally:
+        logger.setLevel(level)

@@ -1,0 +1,54 @@
+"""Corpora by name or by path, a split at a time."""
+
+import hashlib
+from pathlib import Path
+
+from ctlib.corpora.download import fetch, pinned, sha256
+from ctlib.corpora.files import Location, files_in, read, split_files
+from ctlib.document import Document
+from ctlib.errors import InputError
+
+SPLITS = ("train", "dev", "test")
+SAMPLE = Path(__file__).parent / "sample"
+# Each named corpus, and whether it annotates entities with one mention.
+CORPORA = {"ontogum": False, "gum": True, "litbank": True, "sample": False}
+
+
+def load(corpus: Location, split: str, *, singletons: bool | None = None) -> tuple[Document, ...]:
+    """The "train", "dev" or "test" documents of a corpus, sorted by id.
+
+    `corpus` is "ontogum", "gum", "litbank", "sample" or a path. `singletons` overrides what the
+    corpus declares, as in `read`.
+    """
+    if singletons is None and isinstance(corpus, str):
+        singletons = CORPORA.get(corpus)
+    documents = read(corpus_files(corpus, split), singletons=singletons)
+    return tuple(sorted(documents, key=lambda document: document.id))
+
+
+def corpus_files(corpus: Location, split: str) -> list[Path]:
+    if split not in SPLITS:
+        raise InputError(f"the split must be train, dev or test, not {split!r}")
+    return fetch(str(corpus), split) if _is_pinned(corpus) else split_files(_path(corpus), split)
+
+
+def checksum(corpus: Location) -> str:
+    """A SHA-256 of a corpus's content and splits. A named corpus needs no download for it."""
+    if _is_pinned(corpus):
+        rows = pinned(str(corpus))
+    else:
+        root = _path(corpus)
+        base = root if root.is_dir() else root.parent
+        rows = [[path.relative_to(base).as_posix(), sha256(path)] for path in files_in(root)]
+    return hashlib.sha256("\n".join(sorted(map(" ".join, rows))).encode()).hexdigest()
+
+
+def _is_pinned(corpus: Location) -> bool:
+    return corpus in CORPORA and corpus != "sample"
+
+
+def _path(corpus: Location) -> Path:
+    path = SAMPLE if corpus == "sample" else Path(corpus).expanduser()
+    if not path.exists():
+        raise InputError(f"no such file or folder, and not one of {', '.join(CORPORA)}", path)
+    return path

@@ -1,0 +1,103 @@
+"""What one document adds to each metric's numerators and denominators.
+
+Every metric is a function of how many mentions each key entity shares with each response
+entity. Repeated spans are treated as the reference scorer 8.01 treats them.
+"""
+
+from collections import Counter
+
+import numpy as np
+
+from ctlib.document import Entities
+
+METRICS = ("muc", "bcub", "ceafe", "lea")
+COUNTS = tuple(
+    f"{metric}_{side}_{part}"
+    for metric in METRICS
+    for side in ("recall", "precision")
+    for part in ("numerator", "denominator")
+)
+
+Pairs = Counter[tuple[int, int]]  # (key entity, response entity) -> mentions in both
+
+
+def count(key: Entities, response: Entities) -> np.ndarray:
+    """The sixteen `COUNTS` of one document. Add them over documents, then call `f1_scores`."""
+    key_sizes = [len(entity) for entity in key]
+    sizes, shared, owned = _overlap(key, response)
+    key_mentions, mentions = sum(key_sizes), sum(sizes)
+    key_entities, entities = np.count_nonzero(key_sizes), np.count_nonzero(sizes)
+
+    links = owned.total() - len(owned)
+    bcub_recall = bcub_precision = lea_recall = lea_precision = 0.0
+    similarity = {}
+    for (k, r), both in shared.items():
+        own, key_size, size = owned.get((k, r), 0), key_sizes[k], sizes[r]
+        bcub_recall += own * both / key_size
+        bcub_precision += own * both / size
+        similarity[k, r] = 2 * both / (key_size + size)
+        if key_size == size == 1:  # LEA gives a singleton one link, to itself.
+            lea_recall += 1
+            lea_precision += own
+        elif both > 1:  # An entity's size times the share of its links that were found.
+            lea_recall += both * (both - 1) / (key_size - 1)
+            lea_precision += own * (own - 1) / (size - 1)
+    aligned = _best_alignment(similarity)
+
+    muc = (links, key_mentions - key_entities, links, mentions - entities)
+    bcub = (bcub_recall, key_mentions, bcub_precision, mentions)
+    ceafe = (aligned, key_entities, aligned, entities)
+    lea = (lea_recall, key_mentions, lea_precision, mentions)
+    return np.array([*muc, *bcub, *ceafe, *lea], dtype=float)
+
+
+def _overlap(key: Entities, response: Entities) -> tuple[list[int], Pairs, Pairs]:
+    """The sizes of the response's entities, and the mentions that pairs of entities share.
+
+    A span that the key repeats is shared with each entity that lists it, but owned only by the
+    last. A span of the key that the response repeats counts only the first time.
+    """
+    holders: dict[tuple, list[int]] = {}
+    for k, entity in enumerate(key):
+        for mention in entity:
+            listed = holders.setdefault((mention.start, mention.end, mention.gaps), [])
+            if k not in listed:
+                listed.append(k)
+
+    sizes = [len(entity) for entity in response]
+    shared, owned, found = [], [], set()
+    for r, entity in enumerate(response):
+        for mention in entity:
+            span = mention.start, mention.end, mention.gaps
+            if span in found:
+                sizes[r] -= 1
+            elif span in holders:
+                found.add(span)
+                shared += [(k, r) for k in holders[span]]
+                owned.append(shared[-1])
+    return sizes, Counter(shared), Counter(owned)
+
+
+def _best_alignment(similarity: dict[tuple[int, int], float]) -> float:
+    """The greatest total similarity of a one-to-one pairing of key and response entities."""
+    key_partners = Counter(k for k, _ in similarity)
+    response_partners = Counter(r for _, r in similarity)
+    # Most pairs have no rival. Settling them first keeps the matrix small in long documents.
+    total, contested = 0.0, []
+    rows: dict[int, int] = {}
+    columns: dict[int, int] = {}
+    for (k, r), value in similarity.items():
+        if key_partners[k] == response_partners[r] == 1:
+            total += value
+        else:
+            row, column = rows.setdefault(k, len(rows)), columns.setdefault(r, len(columns))
+            contested.append((row, column, value))
+    if not contested:
+        return total
+
+    from scipy.optimize import linear_sum_assignment
+
+    matrix = np.zeros((len(rows), len(columns)))
+    for row, column, value in contested:
+        matrix[row, column] = value
+    return total + matrix[linear_sum_assignment(matrix, maximize=True)].sum()

@@ -1,0 +1,92 @@
+"""From counts to recall, precision and F1."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ctlib.document import Document, Entities
+from ctlib.errors import InputError
+from ctlib.evaluation.counts import COUNTS, METRICS, count
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SIGNATURE = "coreference|version:1|follows:reference-scorer-8.01|match:exact|singletons:counted"
+
+
+def f1_scores(counts: ArrayLike) -> dict[str, Any]:
+    """`{metric: {"recall", "precision", "f1"}, "conll": f1}` as fractions, with 0/0 as 0.
+
+    The last axis of `counts` is `COUNTS`, and each value has the shape of the other axes.
+    """
+    columns = np.moveaxis(np.asarray(counts, dtype=float), -1, 0)
+    if len(columns) != len(COUNTS):
+        raise ValueError(f"the last axis must hold {len(COUNTS)} counts, not {len(columns)}")
+    scores: dict[str, Any] = {}
+    for metric, four in zip(METRICS, np.split(columns, len(METRICS)), strict=True):
+        recall, precision = _ratio(four[0], four[1]), _ratio(four[2], four[3])
+        f1 = _ratio(2 * recall * precision, recall + precision)
+        scores[metric] = {"recall": recall, "precision": precision, "f1": f1}
+    scores["conll"] = sum(scores[metric]["f1"] for metric in ("muc", "bcub", "ceafe")) / 3
+    return scores
+
+
+def conll_f1(counts: ArrayLike) -> Any:
+    """The mean F1 of MUC, B³ and CEAFe: a number, or an array over the leading axes."""
+    return f1_scores(counts)["conll"]
+
+
+def _ratio(numerator: np.ndarray, denominator: np.ndarray) -> Any:
+    ratio = np.divide(numerator, denominator, out=np.zeros_like(numerator), where=denominator != 0)
+    return ratio if ratio.ndim else float(ratio)
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """A row of `COUNTS` for each document, so that documents can be resampled."""
+
+    ids: tuple[str, ...]
+    counts: np.ndarray
+    signature: str = SIGNATURE
+
+    @property
+    def conll(self) -> float:
+        """The corpus's CoNLL F1, as a fraction."""
+        return conll_f1(self.counts.sum(axis=0))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The corpus's scores. Counts are added over documents before they are divided."""
+        return {**f1_scores(self.counts.sum(axis=0)), "signature": self.signature}
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each document: its id, its counts and its own CoNLL F1."""
+        import pandas as pd
+
+        frame = pd.DataFrame(self.counts, columns=list(COUNTS))
+        frame.insert(0, "document", self.ids)
+        frame["conll"] = conll_f1(self.counts)
+        frame.attrs["signature"] = self.signature
+        return frame
+
+    def __repr__(self) -> str:
+        return f"<Evaluation of {len(self.ids)} documents: CoNLL F1 {100 * self.conll:.2f}>"
+
+
+def evaluate(key: Iterable[Document], predictions: Mapping[str, Entities]) -> Evaluation:
+    """Score predicted entities, given by document id, against the key's.
+
+    Every document needs an entry, if only an empty one: a mistyped id must not pass for a
+    document in which nothing was found.
+    """
+    documents = tuple(key)
+    if missing := [document.id for document in documents if document.id not in predictions]:
+        raise InputError(
+            f"no predictions for {len(missing)} of {len(documents)} documents, "
+            f"such as {missing[0]!r}"
+        )
+    counts = [count(document.entities, predictions[document.id]) for document in documents]
+    ids = tuple(document.id for document in documents)
+    return Evaluation(ids, np.reshape(counts, (len(ids), len(COUNTS))))
