@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ctlib.corpora.source import numbered_lines, quote
 from ctlib.corpora.spans import Opening, OpenSpans
-from ctlib.document import Document, Entities, Mention, as_entities
+from ctlib.document import Document, Entities, Mention
 from ctlib.errors import InputError
 
 WORD, TAG, PARSE, LEMMA, SPEAKER, FIRST_PREDICATE = 3, 4, 5, 6, 9, 11
@@ -106,8 +106,11 @@ def _entities(rows: list[Row], path: Path) -> Entities:
                 raise InputError(f"{quote(label)} is not an entity's number", path, line)
             if opens:
                 spans.open(entity, Opening(offset, line, label))
+                entities.setdefault(entity, [])
             if closes:
                 start = spans.close(entity, line).start
-                entities.setdefault(entity, []).append(Mention(start, offset))
+                entities[entity].append(Mention(start, offset))
     spans.check_closed()
-    return as_entities(entities.values())
+    # Entities that begin with the same span keep the file's order, which decides who scores it.
+    ordered = (tuple(sorted(mentions)) for mentions in entities.values())
+    return tuple(sorted(ordered, key=lambda entity: entity[0]))
