@@ -1,0 +1,25 @@
+"""Centering Theory: the centers of a discourse, and how its order compares with shuffled ones.
+
+Read `roles`, `ranking`, `definition` and `metrics` for the theory. `kernel` and `bulk_ranking`
+compute the same things quickly; they are imported on first use, since numba is slow to load.
+"""
+
+from ctlib.centering.checkpoints import score_checkpoints
+from ctlib.centering.definition import centers
+from ctlib.centering.metrics import METRICS
+from ctlib.centering.ranking import Center, Utterance
+from ctlib.centering.results import Scores
+from ctlib.centering.scoring import score
+from ctlib.centering.settings import Recency, Settings
+
+__all__ = [
+    "METRICS",
+    "Center",
+    "Recency",
+    "Scores",
+    "Settings",
+    "Utterance",
+    "centers",
+    "score",
+    "score_checkpoints",
+]

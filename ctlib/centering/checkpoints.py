@@ -1,0 +1,169 @@
+"""Score thousands of stored checkpoints, without making a Python object for any mention."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ctlib.centering import permutation, roles
+from ctlib.centering.metrics import METRICS
+from ctlib.centering.ranking import rank, span_error
+from ctlib.centering.settings import DEFAULTS, Settings, whole_number
+from ctlib.document import Document, Mention, as_entities
+from ctlib.errors import InputError
+
+Columns = dict[str, np.ndarray]
+
+WORDS_A_JOB = 200_000  # Bounds a thread's memory, however many checkpoints there are.
+
+
+def score_checkpoints(
+    documents: Sequence[Document],
+    spans: Mapping[str, np.ndarray],
+    checkpoints: int,
+    settings: Settings = DEFAULTS,
+    *,
+    by_block: bool = False,
+    workers: int | None = None,
+) -> Columns:
+    """What `score` gives for each checkpoint's predictions, as the columns of one table.
+
+    `spans` has a row for each predicted mention, in any order, in five integer arrays:
+    "checkpoint" (from 0), "document" (an index into `documents`), "entity", "start" and "end".
+    The result has a row for every checkpoint and document, in that order, even where nothing was
+    predicted. With `by_block` it has a row for each of their blocks, and a "block" column.
+    A weight function of your own works too, at Python's speed.
+    """
+    checkpoints = whole_number("checkpoints", checkpoints, 1)
+    if workers is None:
+        workers = permutation.default_workers()
+    whole_number("workers", workers, 1)
+    columns = _checked(documents, spans, checkpoints)
+
+    # A job is one document under a run of checkpoints.
+    step = max(1, WORDS_A_JOB // max(1, *(len(document.words) for document in documents)))
+    runs = [range(c, min(c + step, checkpoints)) for c in range(0, checkpoints, step)]
+    job_of_row = (
+        columns["document"].astype(np.int64) * len(runs)
+        + columns["checkpoint"].astype(np.int64) // step
+    )
+    rows = np.argsort(job_of_row, kind="stable")
+    edges = np.searchsorted(job_of_row[rows], np.arange(len(documents) * len(runs) + 1))
+    words = [_word_table(d, settings) if settings.cacheable else None for d in documents]
+
+    def work(job: int) -> Columns:
+        index, run = job // len(runs), runs[job % len(runs)]
+        own = _sorted_spans(columns, rows[edges[job] : edges[job + 1]], run.start)
+        ranked = _rank(documents[index], words[index], own, len(run), settings)
+        return _test(documents[index], index, ranked, run, settings, by_block)
+
+    parts = permutation.in_threads(work, range(len(edges) - 1), workers)
+    table = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    order = np.argsort(table["checkpoint"], kind="stable")
+    return {name: column[order] for name, column in table.items()}
+
+
+def _checked(
+    documents: Sequence[Document], spans: Mapping[str, np.ndarray], checkpoints: int
+) -> Columns:
+    """Compiled code checks no index, so every one is checked here."""
+    if not documents:
+        raise InputError("there are no documents to score")
+    columns = {}
+    for name in ("checkpoint", "document", "entity", "start", "end"):
+        if name not in spans:
+            raise InputError(f"spans has no column {name}")
+        column = np.asarray(spans[name])
+        if column.ndim != 1 or (column.size and column.dtype.kind not in "iu"):
+            raise InputError(f"spans: {name} must be a flat array of integers")
+        columns[name] = column if column.size else column.astype(np.int64)
+    if len({len(column) for column in columns.values()}) > 1:
+        raise InputError("spans: the columns differ in length")
+    for name, limit in (("checkpoint", checkpoints), ("document", len(documents))):
+        if len(bad := columns[name][(columns[name] < 0) | (columns[name] >= limit)]):
+            raise InputError(f"spans: {name} must be from 0 to {limit - 1}, not {bad[0]}")
+
+    index, start, end = columns["document"], columns["start"], columns["end"]
+    lengths = np.array([len(document.words) for document in documents])
+    if len(bad := np.flatnonzero((start < 0) | (start > end) | (end >= lengths[index]))):
+        raise span_error(documents[index[bad[0]]], start[bad[0]], end[bad[0]])
+    return columns
+
+
+def _sorted_spans(columns: Columns, rows: np.ndarray, first_checkpoint: int) -> np.ndarray:
+    """These rows, sorted and without repeats, with checkpoints counted from the first."""
+    names = ("checkpoint", "entity", "start", "end")
+    spans = np.stack([columns[name][rows].astype(np.int64) for name in names], axis=1)
+    spans[:, 0] -= first_checkpoint
+    spans = spans[np.lexsort(spans.T[::-1])]
+    new = np.ones(len(spans), bool)
+    new[1:] = (spans[1:] != spans[:-1]).any(axis=1)
+    return spans[new]
+
+
+def _word_table(document: Document, settings: Settings) -> np.ndarray:
+    """What a mention takes from its head word, in the columns that `bulk_ranking` names."""
+    role = roles.word_roles(document, str(settings.weight))
+    offsets = np.arange(len(role))
+    pronoun = [roles.is_pronoun(document, Mention(i, i)) for i in range(len(role))]
+    columns = (
+        np.searchsorted(document.sentence_starts, offsets, side="right") - 1,
+        roles.depths(document),
+        role,
+        list(map(roles.role_weight, role, pronoun)),
+        np.isin(offsets, roles.nominals(document)),
+    )
+    return np.stack(columns, axis=1).astype(np.int64)
+
+
+def _rank(
+    document: Document,
+    words: np.ndarray | None,
+    spans: np.ndarray,
+    checkpoints: int,
+    settings: Settings,
+) -> permutation.Ranked:
+    if words is None:  # The user's own weight function needs real mentions.
+        utterances = []
+        for first, stop in pairwise(np.searchsorted(spans[:, 0], range(checkpoints + 1))):
+            clusters: dict[int, list[tuple[int, int]]] = {}
+            for _, entity, start, end in spans[first:stop].tolist():
+                clusters.setdefault(entity, []).append((start, end))
+            utterances += rank(document, as_entities(clusters.values()), settings)
+        return permutation.flatten(utterances)
+
+    from ctlib.centering.bulk_ranking import rank_spans
+
+    sentences = len(document.sentence_starts)
+    add, singletons = settings.aggregate == "sum", settings.candidates == "include-singleton"
+    return permutation.Ranked(*rank_spans(spans, checkpoints, words, sentences, add, singletons))
+
+
+def _test(
+    document: Document,
+    index: int,
+    ranked: permutation.Ranked,
+    run: range,
+    settings: Settings,
+    by_block: bool,
+) -> Columns:
+    """One document's rows of the result, for a run of checkpoints."""
+    ranges, seeds = permutation.seeded_blocks(document, settings)
+    offsets = np.arange(len(run))[:, None, None] * len(document.sentence_starts)
+    tested = permutation.run_kernel(
+        ranked, (ranges + offsets).reshape(-1, 2), np.tile(seeds, len(run)), settings
+    )
+
+    group = 1 if by_block else len(seeds)  # How many blocks make a row.
+    utterances = tested.utterances.reshape(-1, group)
+    values = np.hstack([tested.scores, tested.standardised])
+    means = permutation.mean_over_blocks(values.reshape(len(utterances), group, -1).swapaxes(0, 1))
+    return {
+        "checkpoint": np.repeat(run, len(seeds) // group),
+        "document": np.full(len(utterances), index),
+        **({"block": np.tile(np.arange(len(seeds)), len(run))} if by_block else {}),
+        "utterances": utterances.sum(axis=1),
+        "blocks": np.full(len(utterances), group),
+        "short_blocks": (utterances < 2).sum(axis=1),
+        **dict(zip([*METRICS, *(f"{name}_z" for name in METRICS)], means.T, strict=True)),
+    }

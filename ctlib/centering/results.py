@@ -1,0 +1,98 @@
+"""Centering scores, for people, for JSON and for pandas."""
+
+from dataclasses import asdict, dataclass
+from math import fsum
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class DocumentScores:
+    """One document's counts, summed over its blocks, and scores, averaged over them.
+
+    `utterances` counts the non-null ones. A short block has fewer than two, and scores 50.
+    `pronoun_rule` says how often that rule "applies", and how often it then "holds".
+    """
+
+    id: str
+    utterances: int
+    counts: dict[str, int]
+    scores: dict[str, float]
+    standardised: dict[str, float]
+    pronoun_rule: dict[str, int]
+    blocks: int
+    short_blocks: int
+
+
+@dataclass(frozen=True, repr=False)
+class Scores:
+    """A corpus's centering scores, with the signature of the settings that gave them."""
+
+    signature: str
+    documents: tuple[DocumentScores, ...]
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """Each metric's mean over documents, from 0 to 100. Chance is 50."""
+        return _means([document.scores for document in self.documents])
+
+    @property
+    def standardised(self) -> dict[str, float]:
+        """The same in standard deviations above the shuffled orders, which has no ceiling."""
+        return _means([document.standardised for document in self.documents])
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, in types that JSON has."""
+        rules = [document.pronoun_rule for document in self.documents]
+        return {
+            "signature": self.signature,
+            "scores": self.scores,
+            "standardised": self.standardised,
+            "pronoun_rule": {key: sum(rule[key] for rule in rules) for key in rules[0]},
+            "blocks": sum(document.blocks for document in self.documents),
+            "short_blocks": sum(document.short_blocks for document in self.documents),
+            "documents": [asdict(document) for document in self.documents],
+        }
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row a document. A standardised score's column ends in `_z`."""
+        import pandas as pd
+
+        frame = pd.DataFrame(
+            {
+                "document": d.id,
+                "utterances": d.utterances,
+                "blocks": d.blocks,
+                "short_blocks": d.short_blocks,
+                **d.scores,
+                **{f"{name}_z": z for name, z in d.standardised.items()},
+            }
+            for d in self.documents
+        )
+        frame.attrs["signature"] = self.signature
+        return frame
+
+    def __repr__(self) -> str:
+        whole = self.to_dict()
+        width = max(map(len, whole["scores"]))
+        rule = whole["pronoun_rule"]
+        return "\n".join(
+            [
+                f"{'metric':{width}}  score  standardised",
+                *(
+                    f"{name:{width}}  {value:5.1f}  {whole['standardised'][name]:12.2f}"
+                    for name, value in whole["scores"].items()
+                ),
+                f"Pronoun rule: holds {rule['holds']} of {rule['applies']} times",
+                f"Documents: {len(self.documents)}; blocks: {whole['blocks']}; "
+                f"too short to score, and so 50: {whole['short_blocks']}",
+                self.signature,
+            ]
+        )
+
+
+def _means(rows: list[dict[str, float]]) -> dict[str, float]:
+    # An exact sum does not depend on the order of the documents.
+    return {name: fsum(row[name] for row in rows) / len(rows) for name in rows[0]}
