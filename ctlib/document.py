@@ -18,6 +18,12 @@ class Mention:
     gaps: tuple[int, ...] = ()
     head: int | None = field(default=None, compare=False)
 
+    @property
+    def words(self) -> list[int]:
+        """The offsets of its words."""
+        gaps = set(self.gaps)
+        return [i for i in range(self.start, self.end + 1) if i not in gaps]
+
 
 Entity = tuple[Mention, ...]
 Entities = tuple[Entity, ...]
@@ -47,6 +53,16 @@ class Syntax:
     heads: tuple[int, ...]
     relations: tuple[str, ...]
     source: str = "dependencies"
+
+    def head_of(self, mention: Mention) -> int:
+        """The declared head, or else the word nearest the root, the leftmost on a tie."""
+        return min(mention.words, key=self._depth) if mention.head is None else mention.head
+
+    def _depth(self, word: int) -> int:
+        depth = 0
+        while (word := self.heads[word]) != -1:
+            depth += 1
+        return depth
 
 
 class Argument(NamedTuple):

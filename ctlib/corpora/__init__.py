@@ -1,6 +1,22 @@
 """Read corpora, predictions and text into Documents, and write them out again."""
 
-from ctlib.corpora.files import read
+from ctlib.corpora.brackets import from_brackets
+from ctlib.corpora.formats import read
+from ctlib.corpora.gum import discourse_relations, role_agreement
 from ctlib.corpora.named import checksum, load
+from ctlib.corpora.parsing import from_spacy, with_syntax
+from ctlib.corpora.predictions import read_predictions
+from ctlib.corpora.writing import write
 
-__all__ = ["checksum", "load", "read"]
+__all__ = [
+    "checksum",
+    "discourse_relations",
+    "from_brackets",
+    "from_spacy",
+    "load",
+    "read",
+    "read_predictions",
+    "role_agreement",
+    "with_syntax",
+    "write",
+]

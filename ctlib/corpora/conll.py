@@ -1,4 +1,4 @@
-"""Read CoNLL-2012 and its shorter relatives: five columns, three columns and LitBank's."""
+"""Read CoNLL-2012 and its shorter relatives: two, three or five columns, and LitBank's."""
 
 import re
 import sys
@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctlib.corpora.source import numbered_lines, quote
-from ctlib.corpora.spans import Opening, OpenSpans
-from ctlib.document import Document, Entities, Mention
+from ctlib.corpora.spans import Opening, OpenSpans, labelled_spans
+from ctlib.corpora.trees import Leaf, tree_syntax
+from ctlib.document import Argument, Document, Entities, Mention, Syntax
 from ctlib.errors import InputError
 
 WORD, TAG, PARSE, LEMMA, SPEAKER, FIRST_PREDICATE = 3, 4, 5, 6, 9, 11
@@ -33,10 +34,10 @@ def genre_of(name: str) -> str:
     return match[1] or match[2] if match else ""
 
 
-def read_conll(path: Path) -> Iterator[Document]:
+def read_conll(text: str, path: Path) -> Iterator[Document]:
     name, begun = path.stem, None
     sentences: list[list[Row]] = [[]]
-    for number, line in numbered_lines(path):
+    for number, line in numbered_lines(text):
         line = line.strip()
         if mark := _MARK.match(line):
             if mark[1] == "begin" and begun:
@@ -68,9 +69,11 @@ def _document(name: str, sentences: list[list[Row]], path: Path) -> Document:
     speakers = tuple(_speaker(sentence[0][1]) for sentence in sentences)
     return Document(
         name,
-        tuple(sys.intern(cells[1 if len(cells) == 3 else WORD]) for _, cells in rows),
+        tuple(sys.intern(cells[WORD if len(cells) > 3 else -2]) for _, cells in rows),
         tuple(starts),
         _entities(rows, path),
+        syntax=_syntax(sentences, path),
+        arguments=_arguments(sentences, path),
         speakers=speakers if any(speakers) else (),
         genre=genre_of(name),
     )
@@ -84,12 +87,42 @@ def _check_columns(sentence: list[Row], path: Path) -> None:
         if len(cells) != width:
             cause = f"found {len(cells)} columns where the sentence's other lines have {width}"
             raise InputError(cause, path, line)
-        if width < 5 and width != 3:
-            raise InputError(f"expected 3 columns, or 5 or more, but found {width}", path, line)
+        if width in (1, 4):
+            raise InputError(f"expected 2, 3, or 5 or more columns, but found {width}", path, line)
 
 
 def _speaker(cells: list[str]) -> str:
     return cells[SPEAKER] if len(cells) > FIRST_PREDICATE and cells[SPEAKER] not in BLANK else ""
+
+
+def _syntax(sentences: list[list[Row]], path: Path) -> Syntax | None:
+    rows = [cells for sentence in sentences for _, cells in sentence]
+    if any(len(cells) <= LEMMA for cells in rows) or not any("(" in c[PARSE] for c in rows):
+        return None
+    return tree_syntax(
+        (
+            [Leaf(cells[WORD], cells[TAG], _lemma(cells)) for _, cells in sentence],
+            labelled_spans([(line, cells[PARSE]) for line, cells in sentence], "parse", path),
+        )
+        for sentence in sentences
+    )
+
+
+def _lemma(cells: list[str]) -> str:
+    return cells[LEMMA] if len(cells) > FIRST_PREDICATE and cells[LEMMA] not in BLANK else ""
+
+
+def _arguments(sentences: list[list[Row]], path: Path) -> tuple[Argument, ...] | None:
+    """Each predicate of a sentence has a column, between the names and the coreference."""
+    arguments, first = set(), 0
+    for sentence in sentences:
+        for column in range(FIRST_PREDICATE, len(sentence[0][1]) - 1):
+            bits = [(line, cells[column]) for line, cells in sentence]
+            for start, end, label in labelled_spans(bits, "argument", path):
+                if label != "V":
+                    arguments.add(Argument(first + start, first + end, label))
+        first += len(sentence)
+    return tuple(sorted(arguments)) or None
 
 
 def _entities(rows: list[Row], path: Path) -> Entities:

@@ -26,10 +26,10 @@ class Sentence(NamedTuple):
     lines: list[int]
 
 
-def read_conllu(path: Path) -> Iterator[Document]:
+def read_conllu(text: str, path: Path) -> Iterator[Document]:
     builder = None
     fields = ["eid"]
-    for sentence in sentences(path):
+    for sentence in sentences(text, path):
         comments = sentence.comments
         if "global.Entity" in comments:
             fields = comments["global.Entity"].replace("GRP", "eid").split("-")
@@ -49,12 +49,12 @@ def read_conllu(path: Path) -> Iterator[Document]:
         yield builder.document()
 
 
-def sentences(path: Path) -> Iterator[Sentence]:
+def sentences(text: str, path: Path) -> Iterator[Sentence]:
     """Word numbers mark where sentences start, so stray blank lines do no harm."""
     sentence = None
     comments: dict[str, str] = {}
     words = 0
-    for number, line in numbered_lines(path):
+    for number, line in numbered_lines(text):
         line = line.strip()
         if not line:
             continue

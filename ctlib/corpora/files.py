@@ -1,61 +1,28 @@
-"""Find a user's files, and hand each to the reader for its format."""
+"""Find a user's files, and the split that each belongs to."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
-from ctlib.corpora.conll import read_conll
-from ctlib.corpora.conllu import read_conllu
-from ctlib.document import Document
 from ctlib.errors import InputError
 
 Location = str | PathLike[str]
-READERS: dict[str, Callable[[Path], Iterator[Document]]] = {
-    "conllu": read_conllu,
-    "conll": read_conll,
-}
 _SUFFIXES = {
     ".conllu": "conllu",
     ".jsonl": "jsonlines",
     ".jsonlines": "jsonlines",
     ".json": "jsonlines",
+    ".brackets": "brackets",
     ".txt": "text",
 }
 _SPLITS = {"train": "train", "dev": "dev", "development": "dev", "test": "test"}
-
-
-def read(
-    paths: Location | Iterable[Location], *, singletons: bool | None = None
-) -> tuple[Document, ...]:
-    """Read files, or folders of them, in the order given.
-
-    `singletons` declares whether entities with one mention are annotated. By default they are,
-    except in files named as OntoNotes names them (`*_conll`).
-    """
-    found: dict[str, tuple[Document, Path]] = {}
-    for path in files_in(paths):
-        declared = not path.name.endswith("_conll") if singletons is None else singletons
-        before = len(found)
-        for document in READERS[format_of(path)](path):
-            if document.id in found:
-                cause = f"the document {document.id!r} is already in {found[document.id][1]}"
-                raise InputError(cause, path)
-            found[document.id] = replace(document, singletons=declared), path
-        if len(found) == before:
-            raise InputError("the file holds no document", path)
-    return tuple(document for document, _ in found.values())
 
 
 def named_format(path: Path) -> str | None:
     """The format that a file's suffix stands for."""
     suffix = path.suffix.lower()
     return "conll" if suffix.endswith("conll") else _SUFFIXES.get(suffix)
-
-
-def format_of(path: Path) -> str:
-    return named_format(path) or "conll"
 
 
 def files_in(paths: Location | Iterable[Location]) -> list[Path]:

@@ -4,7 +4,8 @@ import hashlib
 from pathlib import Path
 
 from ctlib.corpora.download import fetch, pinned, sha256
-from ctlib.corpora.files import Location, files_in, read, split_files
+from ctlib.corpora.files import Location, files_in, split_files
+from ctlib.corpora.formats import read
 from ctlib.document import Document
 from ctlib.errors import InputError
 

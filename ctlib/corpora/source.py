@@ -19,9 +19,9 @@ def read_text(path: Path) -> str:
         raise InputError("the text is not UTF-8; save the file as UTF-8", path, line) from None
 
 
-def numbered_lines(path: Path) -> "enumerate[str]":
+def numbered_lines(text: str) -> "enumerate[str]":
     # Not splitlines(), which also breaks at characters that a word may hold.
-    return enumerate(read_text(path).split("\n"), start=1)
+    return enumerate(text.split("\n"), start=1)
 
 
 def quote(text: object) -> str:

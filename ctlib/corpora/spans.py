@@ -1,4 +1,4 @@
-"""The bracket cells of the CoNLL formats, such as `(3(4)` and `2)3)`."""
+"""The bracket cells of the CoNLL formats, such as `(3(4)`, `2)3)` and `(S(NP*)`."""
 
 import re
 from pathlib import Path
@@ -8,6 +8,32 @@ from ctlib.corpora.source import MAX_NESTING, quote
 from ctlib.errors import InputError
 
 _BRACKET = re.compile(r"(\(?)([^()|]++)(\)?)\|?")
+_BIT = re.compile(r"((?:\([^()*]++)*+)\*(\)*+)")
+
+
+def labelled_spans(
+    bits: list[tuple[int, str]], kind: str, path: Path
+) -> list[tuple[int, int, str]]:
+    """The (start, end, label) in a sentence's column of (line, bit), inner ones first."""
+    spans = []
+    stack: list[Opening] = []
+    for offset, (line, bit) in enumerate(bits):
+        if bit in ("*", "-", "_"):
+            continue
+        if not (match := _BIT.fullmatch(bit)):
+            raise InputError(f"malformed {kind} brackets: {quote(bit)}", path, line)
+        stack += [Opening(offset, line, label) for label in match[1].split("(")[1:]]
+        if len(stack) > MAX_NESTING:
+            raise InputError(f"{kind} brackets nest more than {MAX_NESTING} deep", path, line)
+        if len(match[2]) > len(stack):
+            raise InputError(f"{kind} brackets close more than they opened", path, line)
+        for _ in match[2]:
+            opening = stack.pop()
+            spans.append((opening.start, offset, opening.label))
+    if stack:
+        cause = f"the {kind} bracket {quote('(' + stack[-1].label)} is never closed"
+        raise InputError(cause, path, stack[-1].line)
+    return spans
 
 
 class Opening(NamedTuple):

@@ -1,0 +1,81 @@
+"""Tell a file's format, and hand it to the reader for that format."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ctlib.corpora.brackets import read_brackets
+from ctlib.corpora.conll import read_conll
+from ctlib.corpora.conllu import read_conllu
+from ctlib.corpora.files import Location, files_in, named_format
+from ctlib.corpora.jsonlines import read_jsonlines
+from ctlib.corpora.parsing import read_plain_text
+from ctlib.corpora.source import read_text
+from ctlib.document import Document, Entities
+from ctlib.errors import InputError
+
+READERS: dict[str, Callable[[str, Path], Iterator[Document]]] = {
+    "conllu": read_conllu,
+    "conll": read_conll,
+    "jsonlines": read_jsonlines,
+    "brackets": read_brackets,
+    "text": read_plain_text,
+}
+_COMMENTS = r"(?:\s*+#.*+)*+\s*+"
+_OPENINGS = {
+    "conll": re.compile(r"(?:\s*+#(?! ?begin document).*+)*+\s*+# ?begin document"),
+    "conllu": re.compile(_COMMENTS + r"[01][-.\d]*+(?:\t[^\t\n]++){9}\s"),
+    "jsonlines": re.compile(r'\s*+\[?\s*+\{\s*+"'),
+}
+
+
+def read(
+    paths: Location | Iterable[Location],
+    *,
+    singletons: bool | None = None,
+    resolve: Callable[[Sequence[Document]], Sequence[Entities]] | None = None,
+) -> tuple[Document, ...]:
+    """Read files, or folders of them, in the order given.
+
+    `singletons` declares whether entities with one mention are annotated. By default they are,
+    except in plain text and in files named as OntoNotes names them (`*_conll`). Plain text has
+    no entities unless `resolve`, such as a resolver's `predict`, supplies them.
+    """
+    found: dict[str, Document] = {}
+    origins: dict[str, Path] = {}
+    plain = []
+    for path in files_in(paths):
+        text = read_text(path)
+        kind = format_of(text, path)
+        usual = kind != "text" and not path.name.endswith("_conll")
+        before = len(found)
+        for document in READERS[kind](text, path):
+            if document.id in found:
+                cause = f"the document {document.id!r} is already in {origins[document.id]}"
+                raise InputError(cause, path)
+            origins[document.id] = path
+            found[document.id] = replace(
+                document, singletons=usual if singletons is None else singletons
+            )
+            if kind == "text":
+                plain.append(found[document.id])
+        if len(found) == before:
+            raise InputError("the file holds no document", path)
+    if plain and resolve:
+        for document, entities in zip(plain, resolve(plain), strict=True):
+            found[document.id] = replace(document, entities=entities)
+    return tuple(found.values())
+
+
+def format_of(text: str, path: Path) -> str:
+    """By how the file begins, since keys are often called `.txt`, and otherwise by its suffix."""
+    for kind, opening in _OPENINGS.items():
+        if opening.match(text):
+            return kind
+    if named := named_format(path):
+        return named
+    if not text.strip():
+        raise InputError("the file holds no document", path)
+    cause = "cannot tell the format; name the file .conllu, .conll, .jsonl, .brackets or .txt"
+    raise InputError(cause, path)

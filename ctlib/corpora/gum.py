@@ -1,0 +1,106 @@
+"""GUM's other layers: its discourse relations, and its trees as a check on our tree rules."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ctlib.corpora.conllu import MISC, attribute, sentences
+from ctlib.corpora.download import fetch
+from ctlib.corpora.named import corpus_files, load
+from ctlib.corpora.source import read_text
+from ctlib.corpora.trees import Leaf, tree_syntax
+from ctlib.document import Mention, Syntax
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_EDGE = re.compile(r"([\w-]+):(\d+)(?:->(\d+))?:(\d+)")  # relation:unit->head:depth
+_BRACKET = re.compile(r"\(([^\s()]+)\s+([^\s()]+)\)|\(([^\s()]+)|\)")
+_ROLES = {"nsubj": "subject", "csubj": "subject", "obj": "object", "iobj": "object"}
+
+
+def discourse_relations(split: str) -> dict[str, tuple[str | None, ...]]:
+    """For each GUM document, the relation that joins each sentence to the one before it.
+
+    A relation, such as "causal-result" or "joint-list", joins two sentences if it links a unit
+    of one to a unit of the other, in either direction. The item is None for the first sentence,
+    and where no relation links the two directly. OntoGUM has the same ids and sentences.
+    """
+    return {path.stem: adjacent_relations(path) for path in corpus_files("gum", split)}
+
+
+def adjacent_relations(path: Path) -> tuple[str | None, ...]:
+    sentence_of: dict[int, int] = {}
+    edges = []
+    latest: dict[tuple[str, ...], int] = {}
+    joined: list[str | None] = []
+    for sentence in sentences(read_text(path), path):
+        for row in sentence.rows:
+            if edge := _EDGE.match(attribute(row[MISC], "Discourse") or ""):
+                relation, unit, head, depth = edge.groups()
+                sentence_of[int(unit)] = len(joined)
+                if head:
+                    partner = int(head)
+                    # Every item of a list points at the first. Link it to the previous one.
+                    if relation.endswith("_m"):
+                        partner = latest.get((relation, head, depth), partner)
+                        latest[relation, head, depth] = int(unit)
+                    edges.append((int(unit), partner, relation.removesuffix("_m")))
+        joined.append(None)
+    # Where several relations link two sentences, the one between the nearest units wins.
+    for unit, partner, relation in sorted(edges, key=lambda edge: -abs(edge[0] - edge[1])):
+        first, second = sorted((sentence_of[unit], sentence_of[partner]))
+        if second == first + 1:
+            joined[second] = relation
+    return tuple(joined)
+
+
+def role_agreement(split: str = "test") -> "pd.DataFrame":
+    """How well grammatical roles from GUM's trees match those from its dependencies.
+
+    A row for each role gives OntoGUM's mentions with that role by the dependencies, and the
+    trees' precision and recall. In the row "all", both are the share of mentions that agree.
+    """
+    import pandas as pd
+
+    documents = load("ontogum", split)
+    trees = {path.stem: path for path in fetch("gum-trees", split)}
+    pairs: Counter[tuple[str, str]] = Counter()
+    for document in documents:
+        converted = ptb_syntax(read_text(trees[document.id]))
+        assert document.syntax and len(converted.heads) == len(document.words)
+        for entity in document.entities:
+            pairs.update((_role(m, document.syntax), _role(m, converted)) for m in entity)
+    rows = {}
+    for role in ("subject", "object", "other"):
+        gold = sum(n for (expected, _), n in pairs.items() if expected == role)
+        found = sum(n for (_, given), n in pairs.items() if given == role)
+        rows[role] = (gold, pairs[role, role] / found, pairs[role, role] / gold)
+    agreed = sum(pairs[role, role] for role in rows) / pairs.total()
+    rows["all"] = (pairs.total(), agreed, agreed)
+    return pd.DataFrame.from_dict(rows, "index", columns=["mentions", "precision", "recall"])
+
+
+def ptb_syntax(text: str) -> Syntax:
+    """Convert bracketed trees by the same rules as CoNLL-2012's parse column."""
+    trees = []
+    leaves: list[Leaf] = []
+    phrases: list[tuple[int, int, str]] = []
+    stack = []
+    for tag, word, label in _BRACKET.findall(text):
+        if word:
+            leaves.append(Leaf(word, tag))
+        elif label:
+            stack.append((len(leaves), label))
+        else:
+            start, label = stack.pop()
+            phrases.append((start, len(leaves) - 1, label))
+            if not stack:
+                trees.append((leaves, phrases))
+                leaves, phrases = [], []
+    return tree_syntax(trees)
+
+
+def _role(mention: Mention, syntax: Syntax) -> str:
+    return _ROLES.get(syntax.relations[syntax.head_of(mention)].partition(":")[0], "other")
