@@ -1,0 +1,168 @@
+"""`ctlib score` and `ctlib evaluate`."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from ctlib.cli.output import print_json, print_table
+from ctlib.document import Document, Entities
+from ctlib.errors import InputError
+
+_CORPUS = "a file, a folder, or one of the corpora ontogum, gum, litbank and sample"
+
+
+def register(commands: argparse._SubParsersAction) -> None:
+    summary = "score how coherent texts are by Centering Theory, from 0 to 100; chance is 50"
+    score = commands.add_parser("score", help=summary, description=summary)
+    add_input_arguments(score)
+    for name, choices, meaning in (
+        ("weight", ("grammatical", "semantic"), "the roles that rank mentions"),
+        ("aggregate", ("max", "sum"), "how an entity's mentions in a sentence add up"),
+        ("candidates", ("cluster-only", "include-singleton"), "the entities that can be centers"),
+        ("nulls", ("skip", "keep"), "what to do with sentences that have no candidate"),
+    ):
+        text = f"{meaning} (default: {choices[0]})"
+        score.add_argument(f"--{name}", choices=choices, default=choices[0], help=text)
+    for name, metavar, default, meaning in (
+        ("window", "N", None, "score blocks of N sentences instead of whole documents"),
+        ("permutations", "K", 1000, "shuffled orders to compare with (default: 1000)"),
+        ("seed", "S", 0, "decides those orders (default: 0)"),
+    ):
+        score.add_argument(f"--{name}", type=int, metavar=metavar, default=default, help=meaning)
+    score.set_defaults(run=_score)
+
+    summary = "compare predicted entities with a key: MUC, B3, CEAFe, LEA and CoNLL F1"
+    evaluate = commands.add_parser("evaluate", help=summary, description=summary)
+    evaluate.add_argument("key", metavar="KEY", help=_CORPUS)
+    evaluate.add_argument("response", metavar="RESPONSE", help="a file or folder of predictions")
+    _add_split(evaluate)
+    evaluate.set_defaults(run=_evaluate)
+
+
+def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+    """The arguments that `read_input` needs."""
+    parser.add_argument("files", nargs="+", metavar="FILE", help=_CORPUS)
+    _add_split(parser)
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--predictions", metavar="F", help="a resolver's entities for FILE")
+    source.add_argument(
+        "--model", metavar="DIR", help="the resolver for plain text (default: the shipped one)"
+    )
+    parser.add_argument(
+        "--singletons",
+        action=argparse.BooleanOptionalAction,
+        help="whether FILE annotates entities with one mention "
+        "(default: yes, but not for OntoNotes, OntoGUM, the sample or plain text)",
+    )
+
+
+def _add_split(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--split",
+        choices=("train", "dev", "test"),
+        help="the part to read (default: test for a named corpus, and all of a folder)",
+    )
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Show a reader's warnings as messages, without Python's file names and source lines."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_: _note(f"warning: {message}")  # type: ignore[assignment]
+        yield
+
+
+def _note(message: str) -> None:
+    print(f"ctlib: {message}", file=sys.stderr)
+
+
+@_plain_warnings()
+def read_input(
+    arguments: argparse.Namespace,
+) -> tuple[tuple[Document, ...], dict[str, Entities] | None]:
+    """The documents, with syntax, and the predictions for them if any were given."""
+    from ctlib import corpora
+
+    resolved = False
+
+    def resolve(documents: Sequence[Document]) -> Sequence[Entities]:
+        nonlocal resolved
+        resolved = True
+        _note(f"resolving plain text with {arguments.model or 'the shipped model'}")
+        return _predict(arguments.model, documents)
+
+    documents: dict[str, Document] = {}
+    for source in arguments.files:
+        if split := _split_of(source, arguments.split):
+            found = corpora.load(source, split, singletons=arguments.singletons)
+        else:
+            resolver = None if arguments.predictions else resolve
+            found = corpora.read(source, singletons=arguments.singletons, resolve=resolver)
+        for document in found:
+            if documents.setdefault(document.id, document) is not document:
+                raise InputError(f"an earlier file also has a document {document.id!r}", source)
+    if arguments.model and not resolved:
+        raise InputError("--model resolves plain text, but no FILE is plain text")
+
+    predictions = None
+    if arguments.predictions:
+        predictions = corpora.read_predictions(arguments.predictions, documents.values())
+    if bare := sum(document.syntax is None for document in documents.values()):
+        _note(f"{bare} of {len(documents)} documents have no syntax; parsing them with spaCy")
+    return corpora.with_syntax(documents.values()), predictions
+
+
+def _predict(model: str | None, documents: Sequence[Document]) -> Sequence[Entities]:
+    try:
+        from ctlib.models import load_resolver
+
+        resolver = load_resolver(model)
+    except ModuleNotFoundError as error:
+        cause = f"resolving plain text needs {error.name}: install ctlib[models,text]"
+        raise InputError(cause) from error
+    return resolver.predict(documents)
+
+
+def _split_of(source: str, split: str | None) -> str | None:
+    from ctlib.corpora.named import CORPORA
+
+    return split or ("test" if source in CORPORA else None)
+
+
+def _score(arguments: argparse.Namespace) -> None:
+    from ctlib.centering import Settings, score
+
+    names = ("weight", "aggregate", "candidates", "nulls", "window", "permutations", "seed")
+    settings = Settings(**{name: getattr(arguments, name) for name in names})
+    scores = score(*read_input(arguments), settings)
+    if arguments.json:
+        print_json(scores.to_dict())
+        return
+    if len(scores.documents) > 1:
+        print_table(
+            [{"document": d.id, "utterances": d.utterances, **d.scores} for d in scores.documents]
+        )
+        print()
+    print(scores)
+
+
+@_plain_warnings()
+def _evaluate(arguments: argparse.Namespace) -> None:
+    from ctlib.corpora import load, read, read_predictions
+    from ctlib.evaluation import evaluate
+
+    split = _split_of(arguments.key, arguments.split)
+    key = load(arguments.key, split) if split else read(arguments.key)
+    if not any(document.entities for document in key):
+        _note(f"warning: {arguments.key} has no entities, so every score is 0")
+    scores = evaluate(key, read_predictions(arguments.response, key)).to_dict()
+    if arguments.json:
+        print_json(scores)
+        return
+    names = {"muc": "MUC", "bcub": "B3", "ceafe": "CEAFe", "lea": "LEA"}
+    rows = {name: {k: 100 * v for k, v in scores[m].items()} for m, name in names.items()}
+    rows["CoNLL"] = {"recall": None, "precision": None, "f1": 100 * scores["conll"]}
+    print_table([{"metric": name, **row} for name, row in rows.items()])
+    print(scores["signature"])
