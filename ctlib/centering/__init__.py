@@ -6,9 +6,11 @@ compute the same things quickly; they are imported on first use, since numba is 
 
 from ctlib.centering.checkpoints import score_checkpoints
 from ctlib.centering.definition import centers
+from ctlib.centering.fitting import fit_recency
 from ctlib.centering.metrics import METRICS
 from ctlib.centering.ranking import Center, Utterance
 from ctlib.centering.results import Scores
+from ctlib.centering.role_check import role_accuracy
 from ctlib.centering.scoring import score
 from ctlib.centering.settings import Recency, Settings
 
@@ -20,6 +22,8 @@ __all__ = [
     "Settings",
     "Utterance",
     "centers",
+    "fit_recency",
+    "role_accuracy",
     "score",
     "score_checkpoints",
 ]

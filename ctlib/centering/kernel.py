@@ -7,7 +7,8 @@ A discourse is three flat arrays: utterance u's Cf is `entities[bounds[u]:bounds
 first, with `weights` beside it. A link packs what one step needs into one integer: 0 without a
 Cb, and otherwise `4 * (Cb + 1)` plus the SALIENT and CHEAP bits.
 
-The functions share a file because numba's cache does not notice changes to other files.
+The casts stop numba from widening to 64 bits, and from testing for negative indices. The
+functions share a file because numba's cache does not notice changes to other files.
 """
 
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from numpy import float64, int32, int64, ndarray, uint32, uint64
 LANES = 64
 EXHAUSTIVE = 5  # Up to this many utterances, every order is tried.
 LARGEST_TABLE = 1 << 20  # Cells. Longer discourses search for each Cb instead.
+SALTS = (np.arange(LANES, dtype=uint64) * 0x9E3779B9).astype(uint32)
 SALIENT, CHEAP = 1, 2
 GATES = ("one", "present", "plain")
 NO_MEMORY, ONE, PRESENT, PLAIN = -1, 0, 1, 2
@@ -47,12 +49,13 @@ def shuffled_orders(utterances: int, permutations: int, seed: int) -> Iterator[l
 @compiled
 def _shuffle(orders: ndarray, picks: ndarray, first: int, seed: uint64) -> None:
     """Fill the columns with orders number `first` onwards. Number 0 is the real order."""
-    n = len(orders)
+    n, cells = len(orders), orders.reshape(-1)
     radix = 1
     for i in range(n):  # Fisher and Yates, inside out: utterance i takes a place from 0 to i.
         if n <= EXHAUSTIVE:  # The order's number, in factorial base, spells out its picks.
             for lane in range(LANES):
-                picks[lane] = i - uint32(first + lane) // uint32(radix) % uint32(i + 1)
+                place = i - uint32(first + lane) // uint32(radix) % uint32(i + 1)
+                picks[lane] = place * LANES + lane
             radix *= i + 1
         else:  # Hashing a counter needs no state: SplitMix64 a row, MurmurHash3's mixer a lane.
             key = seed + uint64(first * n + i) * uint64(0x9E3779B97F4A7C15)
@@ -60,16 +63,18 @@ def _shuffle(orders: ndarray, picks: ndarray, first: int, seed: uint64) -> None:
             key = (key ^ (key >> uint64(27))) * uint64(0x94D049BB133111EB)
             row = uint32(key >> uint64(32))
             for lane in range(LANES):
-                x = uint32(row + uint32(lane) * uint32(0x9E3779B9))
+                x = uint32(row + SALTS[lane])
                 x = uint32((x ^ (x >> uint32(16))) * uint32(0x85EBCA6B))
-                x = uint32((x ^ (x >> uint32(13))) * uint32(0xC2B2AE35))
-                picks[lane] = (uint64(x) * uint64(uint32(i + 1))) >> uint64(32)
+                picks[lane] = uint32((x ^ (x >> uint32(13))) * uint32(0xC2B2AE35))
+            for lane in range(LANES):
+                drawn = uint32((uint64(picks[lane]) * uint64(uint32(i + 1))) >> uint64(32))
+                picks[lane] = drawn * uint32(LANES) + uint32(lane)
             if first == 0:
-                picks[0] = i
+                picks[0] = i * LANES
         for lane in range(LANES):
-            place = picks[lane]
-            orders[i, lane] = orders[place, lane]
-            orders[place, lane] = i
+            cell = picks[lane]
+            orders[i, lane] = cells[cell]
+            cells[cell] = i
 
 
 @compiled
@@ -114,6 +119,34 @@ def _link_by_search(orders: ndarray, bounds: ndarray, entities: ndarray, links: 
 
 
 @compiled
+def _queue(orders: ndarray, bounds: ndarray, entities: ndarray) -> tuple[ndarray, ndarray, ndarray]:
+    """List each step's Cf, over all lanes, so that no later loop has a length hard to predict.
+
+    Step i's items run from `starts[i]` to `starts[i + 1]`. Each has a slot, and a cell in a
+    table of entities by lanes.
+    """
+    more = np.ones(len(entities) + 1, uint32)  # Whether the next slot is in the same utterance.
+    for end in bounds:
+        more[int64(end) - 1] = 0
+    starts = np.zeros(len(orders) + 1, uint64)
+    slots = np.empty(len(entities) * LANES + 1, uint32)
+    cells = np.empty(len(entities) * LANES + 1, uint32)
+    item = free = uint64(0)
+    for i in range(len(orders)):
+        for lane in range(LANES):  # Always write, and move on only if the item is real.
+            u = orders[i, lane]
+            slots[free], cells[free] = bounds[u], lane
+            free += uint64(bounds[u] < bounds[u + uint32(1)])
+        while item < free:
+            slot, column = slots[item], cells[item]
+            cells[item] = entities[slot] * LANES + column
+            slots[free], cells[free] = slot + 1, column
+            item, free = item + uint64(1), free + uint64(more[slot])
+        starts[i + 1] = free
+    return starts, slots, cells
+
+
+@compiled
 def _link_by_memory(
     orders: ndarray,
     bounds: ndarray,
@@ -124,44 +157,63 @@ def _link_by_memory(
     links: ndarray,
 ) -> None:
     gate, add, window, decay, bias = memory
-    strength = np.zeros((distinct, LANES), float64)
-    seen = np.zeros((distinct, LANES), int64)
+    starts, slots, cells = _queue(orders, bounds, entities)
+    strength = np.zeros(distinct * LANES, float64)  # W
+    # Larger for a later mention, then for a better rank. The low 32 bits give back its slot.
+    seen = np.zeros(distinct * LANES, int64)
+    occurs_at = np.zeros(distinct * LANES, uint32)
+    gains = np.empty(len(slots), float64)  # gate ⊗ weight
+    best, best_seen = np.empty(LANES, float64), np.empty(LANES, int64)
+    preferred = np.zeros(len(orders), uint32)  # Cp + 1, or 0
+    for u in range(len(orders)):
+        if bounds[u] < bounds[u + 1]:
+            preferred[u] = entities[bounds[u]] + 1
+
     for i in range(1, len(orders)):
-        for e in range(distinct):
-            for lane in range(LANES):
-                old = strength[e, lane]
-                strength[e, lane] = max(decay * old + bias, 0.0) if old > 0 else 0.0
+        for cell in range(len(strength)):  # With a window, decay is 0: W is built afresh.
+            old = strength[cell]
+            faded = decay * old + bias
+            strength[cell] = faded if (old > 0) & (faded > 0) else 0.0
+        if gate == PLAIN:
+            for item in range(starts[i], starts[i + 1]):
+                occurs_at[cells[item]] = i
+        for item in range(starts[i - 1], starts[i]):
+            seen[cells[item]] = (i << 32) + ~slots[item]
+            gains[item] = weights[slots[item]]
+            if gate == PLAIN:
+                gains[item] *= occurs_at[cells[item]] == i
+        for item in range(starts[max(0, i - max(window, 1))], starts[i]):
+            old, gain = strength[cells[item]], gains[item]
+            strength[cells[item]] = old + gain if add else gain if gain > old else old
+
+        best[:], best_seen[:] = 0.0, 0
+        if gate == PRESENT:
+            for item in range(starts[i], starts[i + 1]):
+                column, w = cells[item] % uint32(LANES), strength[cells[item]]
+                best[column] = w if w > best[column] else best[column]
+            for item in range(starts[i], starts[i + 1]):
+                column, w = cells[item] % uint32(LANES), strength[cells[item]]
+                best_seen[column] = max(best_seen[column], seen[cells[item]] * (w == best[column]))
+        else:
+            for row in range(distinct):
+                for lane in range(LANES):
+                    at = uint64(row * LANES + lane)
+                    w, when, top, top_when = strength[at], seen[at], best[lane], best_seen[lane]
+                    wins = (w > top) | ((w == top) & (when > top_when))
+                    best[lane] = w if w > top else top
+                    best_seen[lane] = when if wins else top_when
+
         for lane in range(LANES):
-            for j in range(max(0, i - max(window, 1)), i):
-                u, v = orders[j, lane], orders[j + 1, lane]
-                for a in range(bounds[u], bounds[u + 1]):
-                    e = entities[a]
-                    seen[e, lane] = ((j + 1) << 32) - a
-                    passes = gate != PLAIN
-                    if not passes:
-                        for b in range(bounds[v], bounds[v + 1]):
-                            passes |= entities[b] == e
-                    if passes:
-                        old = strength[e, lane]
-                        strength[e, lane] = old + weights[a] if add else max(old, weights[a])
-            u, v = orders[i - 1, lane], orders[i, lane]
-            cb, best = -1, (0.0, 1 << 62)
-            for k in range(bounds[v + 1] - bounds[v] if gate == PRESENT else distinct):
-                e = int64(entities[int64(bounds[v]) + int64(k)]) if gate == PRESENT else int64(k)
-                if (strength[e, lane], seen[e, lane]) > best:
-                    cb, best = e, (strength[e, lane], seen[e, lane])
-            link = 4 * (cb + 1)
-            link += SALIENT * (bounds[v] < bounds[v + 1] and entities[bounds[v]] == cb)
-            link += CHEAP * (bounds[u] < bounds[u + 1] and entities[bounds[u]] == cb)
-            links[i, lane] = link
+            found = best[lane] > 0
+            cb = entities[uint32(~best_seen[lane] * found)] + 1
+            link = 4 * cb + SALIENT * (preferred[orders[i, lane]] == cb)
+            links[i, lane] = (link + CHEAP * (preferred[orders[i - 1, lane]] == cb)) * found
 
 
 @compiled
 def _count(links: ndarray, counts: ndarray) -> None:
     """Each order's counts, in the order of `metrics.COUNTS`."""
-    for lane in range(LANES):
-        for row in range(8):
-            counts[row, lane] = 0
+    counts[:] = 0
     for i in range(1, len(links)):
         for lane in range(LANES):
             before, link = links[i - 1, lane], links[i, lane]
@@ -184,19 +236,23 @@ def _count(links: ndarray, counts: ndarray) -> None:
 def _tally(counts: ndarray, lanes: int, real: ndarray, leads: ndarray, tallies: ndarray) -> None:
     """For each metric, add up the sign of the real order's lead, the lead, and its square."""
     for row in range(8):
+        count = int32(real[row])
         for lane in range(LANES):
-            leads[row, lane] = real[row] - counts[row, lane] if lane < lanes else 0
+            leads[row, lane] = int32(count - counts[row, lane])
+        for lane in range(lanes, LANES):  # The last batch has lanes to spare.
+            leads[row, lane] = 0
     for lane in range(LANES):
-        decisive = leads[4, lane] or leads[5, lane] or leads[6, lane] or leads[7, lane]
-        leads[6, lane] = decisive
-        leads[5, lane] = leads[4, lane]  # Transitions are standardised by their first count.
+        a, b, c, d = leads[4, lane], leads[5, lane], leads[6, lane], leads[7, lane]
         leads[4, lane] = leads[0, lane] + leads[1, lane] + leads[2, lane] + leads[3, lane]
+        leads[5, lane] = a  # Transitions are standardised by their first count,
+        leads[6, lane] = a or b or c or d  # and compared by the first that differs.
     for metric in range(6):
-        signs = total = squares = 0
+        signs, total, squares = int32(0), 0, 0
         deciding = 6 if metric == 5 else metric
         for lane in range(LANES):
+            signs = int32(signs + min(max(leads[deciding, lane], int32(-1)), int32(1)))
+        for lane in range(LANES):
             lead = int64(leads[metric, lane])
-            signs += (leads[deciding, lane] > 0) - (leads[deciding, lane] < 0)
             total += lead
             squares += lead * lead
         tallies[metric, 0] += signs
@@ -228,7 +284,7 @@ def _test(
         _shuffle(orders, picks, first, seed)
         if tabled:
             _link_by_table(orders, table, links)
-        elif memory[0] == NO_MEMORY:
+        elif memory[0] == NO_MEMORY or not distinct:
             _link_by_search(orders, bounds, entities, links)
         else:
             _link_by_memory(orders, bounds, entities, weights, distinct, memory, links)
