@@ -7,7 +7,7 @@ import numpy as np
 
 from ctlib.centering import permutation, roles
 from ctlib.centering.metrics import METRICS
-from ctlib.centering.ranking import rank, span_error
+from ctlib.centering.ranking import check_sentences, rank, span_error
 from ctlib.centering.settings import DEFAULTS, Settings, whole_number
 from ctlib.document import Document, Mention, as_entities
 from ctlib.errors import InputError
@@ -48,7 +48,7 @@ def score_checkpoints(
         + columns["checkpoint"].astype(np.int64) // step
     )
     rows = np.argsort(job_of_row, kind="stable")
-    edges = np.searchsorted(job_of_row[rows], np.arange(len(documents) * len(runs) + 1))
+    edges = np.cumsum([0, *np.bincount(job_of_row, minlength=len(documents) * len(runs))])
     words = [_word_table(d, settings) if settings.cacheable else None for d in documents]
 
     def work(job: int) -> Columns:
@@ -69,6 +69,8 @@ def _checked(
     """Compiled code checks no index, so every one is checked here."""
     if not documents:
         raise InputError("there are no documents to score")
+    for document in documents:
+        check_sentences(document)
     columns = {}
     for name in ("checkpoint", "document", "entity", "start", "end"):
         if name not in spans:

@@ -247,7 +247,7 @@ def _tally(counts: ndarray, lanes: int, real: ndarray, leads: ndarray, tallies: 
         leads[5, lane] = a  # Transitions are standardised by their first count,
         leads[6, lane] = a or b or c or d  # and compared by the first that differs.
     for metric in range(6):
-        signs, total, squares = int32(0), 0, 0
+        signs, total, squares = int32(0), int64(0), int64(0)
         deciding = 6 if metric == 5 else metric
         for lane in range(LANES):
             signs = int32(signs + min(max(leads[deciding, lane], int32(-1)), int32(1)))

@@ -44,6 +44,7 @@ class Utterance:
 
 def rank(document: Document, predicted: Entities | None, settings: Settings) -> list[Utterance]:
     """Each sentence's Cf, under predicted entities or the document's own. Cb is left unset."""
+    check_sentences(document)
     depth = roles.depths(document)
     role = [] if callable(settings.weight) else roles.word_roles(document, settings.weight)
 
@@ -111,6 +112,12 @@ def _positive(weight: object, document: Document, mention: Mention) -> float:
             f"for {document.text(mention)!r} in document {document.id}"
         )
     return float(weight)
+
+
+def check_sentences(document: Document) -> None:
+    """Every word must lie in a sentence, which a Document built by hand may not ensure."""
+    if document.words and 0 not in document.sentence_starts[:1]:
+        raise InputError(f"document {document.id} has no sentence that starts at word 0")
 
 
 def span_error(document: Document, start: int, end: int) -> InputError:

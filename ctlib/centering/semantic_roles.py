@@ -38,7 +38,8 @@ def approximate_roles(syntax: Syntax) -> tuple[set[int], set[int]]:
     for word, (head, relation) in enumerate(zip(syntax.heads, syntax.relations, strict=True)):
         dependents[head][relation] = word
 
-    agents, patients = set(), set()
+    agents: set[int] = set()
+    patients: set[int] = set()
     for word, (head, relation) in enumerate(zip(syntax.heads, syntax.relations, strict=True)):
         if head < 0:
             continue

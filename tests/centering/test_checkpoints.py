@@ -94,3 +94,11 @@ def test_bad_spans_are_refused(table_1, change, cause):
     spans = {name: [0] for name in NAMES} | change
     with pytest.raises(InputError, match=cause):
         score_checkpoints([table_1], {k: v for k, v in spans.items() if v is not None}, 1)
+
+
+def test_words_outside_any_sentence_are_refused(table_1):
+    documents = [replace(table_1, sentence_starts=())]
+    with pytest.raises(InputError, match="no sentence that starts at word 0"):
+        score_checkpoints(documents, {name: [0] for name in NAMES}, 1)
+    with pytest.raises(InputError, match="no sentence that starts at word 0"):
+        score(documents)
