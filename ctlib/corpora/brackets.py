@@ -2,11 +2,11 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ctlib.corpora.source import MAX_NESTING, numbered_lines, quote
+from ctlib.corpora.source import MAX_NESTING, quote
 from ctlib.corpora.words import word_spans
 from ctlib.document import Document, Mention, Syntax, as_entities
 from ctlib.errors import InputError
@@ -29,11 +29,11 @@ def from_brackets(text: str, id: str = "text") -> Document:
     not matter. The role is `subj`, `obj` or, by default, `other`. Pronouns are recognised.
     A sentence ends at a full stop, a question or exclamation mark, or the end of a line.
     """
-    return _Reader(text, None).document(id)
+    return _Reader(text.splitlines(), None).document(id)
 
 
-def read_brackets(text: str, path: Path) -> Iterator[Document]:
-    yield _Reader(text, path).document(path.stem)
+def read_brackets(lines: Iterable[str], path: Path) -> Iterator[Document]:
+    yield _Reader(lines, path).document(path.stem)
 
 
 @dataclass
@@ -46,7 +46,7 @@ class _Span:
 class _Reader:
     """Makes up a flat tree that holds just the roles: mentions hang on a word outside them."""
 
-    def __init__(self, text: str, path: Path | None) -> None:
+    def __init__(self, lines: Iterable[str], path: Path | None) -> None:
         self.path = path
         self.words: list[str] = []
         self.heads: list[int] = []
@@ -56,7 +56,7 @@ class _Reader:
         self.named: set[str] = set()
         self.stack = [_Span(0)]  # The sentence, then the open mentions
         self.stopped = False
-        for number, line in numbered_lines(text):
+        for number, line in enumerate(lines, start=1):
             self._read_line(line, number)
 
     def _read_line(self, line: str, number: int) -> None:
@@ -101,6 +101,9 @@ class _Reader:
         role = (mark["role"] or "other").strip().lower()
         if role not in _ROLES:
             raise self._error(f"expected [words:entity/subj] or /obj, not {quote(mark[0])}", line)
+        *_, slash, last = ["", *self.words[span.start :]]
+        if slash == "/" and last.lower() in _ROLES:
+            raise self._error("the entity comes before the role, as in [He:John/subj]", line)
         head = span.words[-1]
         self._hang(span, head)
         self.relations[head] = _ROLES[role]

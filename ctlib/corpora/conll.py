@@ -2,10 +2,10 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ctlib.corpora.source import numbered_lines, quote
+from ctlib.corpora.source import quote
 from ctlib.corpora.spans import Opening, OpenSpans, labelled_spans
 from ctlib.corpora.trees import Leaf, tree_syntax
 from ctlib.document import Argument, Document, Entities, Mention, Syntax
@@ -34,10 +34,10 @@ def genre_of(name: str) -> str:
     return match[1] or match[2] if match else ""
 
 
-def read_conll(text: str, path: Path) -> Iterator[Document]:
+def read_conll(lines: Iterable[str], path: Path) -> Iterator[Document]:
     name, begun = path.stem, None
     sentences: list[list[Row]] = [[]]
-    for number, line in numbered_lines(text):
+    for number, line in enumerate(lines, start=1):
         line = line.strip()
         if mark := _MARK.match(line):
             if mark[1] == "begin" and begun:

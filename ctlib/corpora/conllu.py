@@ -3,12 +3,12 @@
 import re
 import sys
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from ctlib.corpora.source import numbered_lines, quote
+from ctlib.corpora.source import quote
 from ctlib.corpora.spans import Opening, OpenSpans
 from ctlib.document import Document, Mention, Syntax, as_entities
 from ctlib.errors import InputError
@@ -26,10 +26,10 @@ class Sentence(NamedTuple):
     lines: list[int]
 
 
-def read_conllu(text: str, path: Path) -> Iterator[Document]:
+def read_conllu(lines: Iterable[str], path: Path) -> Iterator[Document]:
     builder = None
     fields = ["eid"]
-    for sentence in sentences(text, path):
+    for sentence in sentences(lines, path):
         comments = sentence.comments
         if "global.Entity" in comments:
             fields = comments["global.Entity"].replace("GRP", "eid").split("-")
@@ -49,12 +49,12 @@ def read_conllu(text: str, path: Path) -> Iterator[Document]:
         yield builder.document()
 
 
-def sentences(text: str, path: Path) -> Iterator[Sentence]:
+def sentences(lines: Iterable[str], path: Path) -> Iterator[Sentence]:
     """Word numbers mark where sentences start, so stray blank lines do no harm."""
     sentence = None
     comments: dict[str, str] = {}
     words = 0
-    for number, line in numbered_lines(text):
+    for number, line in enumerate(lines, start=1):
         line = line.strip()
         if not line:
             continue

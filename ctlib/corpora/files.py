@@ -43,11 +43,12 @@ def _corpus_files(folder: Path) -> list[Path]:
         and path.is_file()
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
     ]
-    # Beside annotated files, a .txt is a README or a licence.
-    files = [path for path in files if named_format(path) != "text"] or files
+    # Beside annotated files, a .txt is a licence and a .json holds settings.
+    files = [path for path in files if path.suffix.lower() not in (".txt", ".json")] or files
     # OntoNotes holds three languages, and each document with gold and with automatic parses.
     if gold := [path for path in files if path.name.endswith("gold_conll")]:
-        files = [path for path in gold if "english" in path.relative_to(folder).parts] or gold
+        english = [path for path in gold if "english" in path.relative_to(folder).parts]
+        files = english or [path for path in gold if ".english." in path.name] or gold
     if not files:
         raise InputError("the folder holds no CoNLL-U, CoNLL, jsonlines or text file", folder)
     return files

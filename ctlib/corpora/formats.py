@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from ctlib.corpora.brackets import read_brackets
@@ -11,22 +12,21 @@ from ctlib.corpora.conllu import read_conllu
 from ctlib.corpora.files import Location, files_in, named_format
 from ctlib.corpora.jsonlines import read_jsonlines
 from ctlib.corpora.parsing import read_plain_text
-from ctlib.corpora.source import read_text
+from ctlib.corpora.source import read_lines
 from ctlib.document import Document, Entities
 from ctlib.errors import InputError
 
-READERS: dict[str, Callable[[str, Path], Iterator[Document]]] = {
+READERS: dict[str, Callable[[Iterable[str], Path], Iterator[Document]]] = {
     "conllu": read_conllu,
     "conll": read_conll,
     "jsonlines": read_jsonlines,
     "brackets": read_brackets,
     "text": read_plain_text,
 }
-_COMMENTS = r"(?:\s*+#.*+)*+\s*+"
 _OPENINGS = {
-    "conll": re.compile(r"(?:\s*+#(?! ?begin document).*+)*+\s*+# ?begin document"),
-    "conllu": re.compile(_COMMENTS + r"[01][-.\d]*+(?:\t[^\t\n]++){9}\s"),
-    "jsonlines": re.compile(r'\s*+\[?\s*+\{\s*+"'),
+    "conll": re.compile(r"#\s*begin document"),
+    "conllu": re.compile(r"# newdoc|# sent_id|[01][-.\d]*+(?:\t[^\t]++){9}$"),
+    "jsonlines": re.compile(r'\[?\s*+\{\s*+"'),
 }
 
 
@@ -46,11 +46,10 @@ def read(
     origins: dict[str, Path] = {}
     plain = []
     for path in files_in(paths):
-        text = read_text(path)
-        kind = format_of(text, path)
+        kind, lines = opened(path)
         usual = kind != "text" and not path.name.endswith("_conll")
         before = len(found)
-        for document in READERS[kind](text, path):
+        for document in READERS[kind](lines, path):
             if document.id in found:
                 cause = f"the document {document.id!r} is already in {origins[document.id]}"
                 raise InputError(cause, path)
@@ -68,14 +67,16 @@ def read(
     return tuple(found.values())
 
 
-def format_of(text: str, path: Path) -> str:
-    """By how the file begins, since keys are often called `.txt`, and otherwise by its suffix."""
-    for kind, opening in _OPENINGS.items():
-        if opening.match(text):
-            return kind
-    if named := named_format(path):
-        return named
-    if not text.strip():
-        raise InputError("the file holds no document", path)
-    cause = "cannot tell the format; name the file .conllu, .conll, .jsonl, .brackets or .txt"
-    raise InputError(cause, path)
+def opened(path: Path) -> tuple[str, Iterator[str]]:
+    """A file's format and lines. Its start comes before its suffix: keys are often `.txt`."""
+    lines, seen = read_lines(path), []
+    for line in lines:
+        seen.append(line)
+        start = line.strip()
+        kind = next((kind for kind, opening in _OPENINGS.items() if opening.match(start)), None)
+        if kind or (start and not start.startswith("#")):
+            if kind := kind or named_format(path):
+                return kind, chain(seen, lines)
+            names = ".conllu, .conll, .jsonl, .brackets or .txt"
+            raise InputError(f"cannot tell the format; end the file's name in {names}", path)
+    raise InputError("the file holds no document", path)

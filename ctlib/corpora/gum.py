@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ctlib.corpora.conllu import MISC, attribute, sentences
 from ctlib.corpora.download import fetch
 from ctlib.corpora.named import corpus_files, load
-from ctlib.corpora.source import read_text
+from ctlib.corpora.source import read_lines
 from ctlib.corpora.trees import Leaf, tree_syntax
 from ctlib.document import Mention, Syntax
 
@@ -35,7 +35,7 @@ def adjacent_relations(path: Path) -> tuple[str | None, ...]:
     edges = []
     latest: dict[tuple[str, ...], int] = {}
     joined: list[str | None] = []
-    for sentence in sentences(read_text(path), path):
+    for sentence in sentences(read_lines(path), path):
         for row in sentence.rows:
             if edge := _EDGE.match(attribute(row[MISC], "Discourse") or ""):
                 relation, unit, head, depth = edge.groups()
@@ -68,7 +68,7 @@ def role_agreement(split: str = "test") -> "pd.DataFrame":
     trees = {path.stem: path for path in fetch("gum-trees", split)}
     pairs: Counter[tuple[str, str]] = Counter()
     for document in documents:
-        converted = ptb_syntax(read_text(trees[document.id]))
+        converted = ptb_syntax("".join(read_lines(trees[document.id])))
         assert document.syntax and len(converted.heads) == len(document.words)
         for entity in document.entities:
             pairs.update((_role(m, document.syntax), _role(m, converted)) for m in entity)

@@ -8,7 +8,7 @@ import json
 import re
 import warnings
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
@@ -31,20 +31,22 @@ class _Malformed(Exception):
     """A record's fault, before its file and line are added."""
 
 
-def read_jsonlines(text: str, path: Path) -> Iterator[Document]:
-    for line, document in numbered_documents(text, path, predicted=False):
+def read_jsonlines(lines: Iterable[str], path: Path) -> Iterator[Document]:
+    for line, document in numbered_documents(lines, path, predicted=False):
         if not document.words:
             cause = "this line has clusters but no words; give the file as predictions for a corpus"
             raise InputError(cause, path, line)
         yield document
 
 
-def numbered_documents(text: str, path: Path, predicted: bool) -> Iterator[tuple[int, Document]]:
+def numbered_documents(
+    lines: Iterable[str], path: Path, predicted: bool
+) -> Iterator[tuple[int, Document]]:
     """Each document and its line. It has no words if the line gives only clusters.
 
     Resolvers copy the gold `clusters` to their output, so `predicted` looks for theirs first.
     """
-    for count, (line, record) in enumerate(_unpack_s2e(_records(text, path)), start=1):
+    for count, (line, record) in enumerate(_unpack_s2e(_records("".join(lines), path)), start=1):
         try:
             yield line, _document(record, f"{path.stem}-{count}", predicted)
         except _Malformed as error:

@@ -1,9 +1,9 @@
 """Plain text and spaCy Docs, and syntax from spaCy for sources that have none."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,9 +36,10 @@ def from_spacy(doc: "Doc", id: str = "text", pipeline: str = "spaCy") -> Documen
     return replace(_joined([doc], id, pipeline), entities=entities)
 
 
-def read_plain_text(text: str, path: Path) -> Iterator[Document]:
+def read_plain_text(lines: Iterable[str], path: Path) -> Iterator[Document]:
     """A blank line always ends a sentence. A single line break is a space."""
-    paragraphs = [" ".join(words) for p in re.split(r"\n\s*\n", text) if (words := p.split())]
+    groups = groupby(lines, key=str.isspace)
+    paragraphs = [" ".join("".join(group).split()) for blank, group in groups if not blank]
     if any(len(paragraph) > MAX_PARAGRAPH for paragraph in paragraphs):
         raise InputError(f"a paragraph has over {MAX_PARAGRAPH:,} characters", path)
     if paragraphs:

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctlib.corpora.files import Location, files_in
-from ctlib.corpora.formats import READERS, format_of
+from ctlib.corpora.formats import READERS, opened
 from ctlib.corpora.jsonlines import numbered_documents, out_of_range
-from ctlib.corpora.source import read_text
 from ctlib.document import Document, Entities, Mention
 from ctlib.errors import InputError
 
@@ -46,15 +45,14 @@ def read_predictions(path: Location, documents: Iterable[Document]) -> dict[str,
 
 def _responses(location: Location) -> Iterator[_Response]:
     for path in files_in(location):
-        text = read_text(path)
-        kind = format_of(text, path)
+        kind, lines = opened(path)
         if kind == "text":
             raise InputError("plain text holds no predictions", path)
         if kind == "jsonlines":
-            for line, document in numbered_documents(text, path, predicted=True):
+            for line, document in numbered_documents(lines, path, predicted=True):
                 yield _Response(document, path, line)
         else:
-            yield from (_Response(document, path, None) for document in READERS[kind](text, path))
+            yield from (_Response(document, path, None) for document in READERS[kind](lines, path))
 
 
 def _some(names: list[str]) -> str:

@@ -2,8 +2,10 @@
 
 import json
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -119,6 +121,9 @@ def _conllu(documents: Iterable[Document]) -> Iterator[str]:
         spans = []
         for entity in document.entities:
             entities += 1
+            for first, second in pairwise(sorted(m for m in entity if m.gaps)):
+                if second.start <= first.end:  # A reader could not tell whose part is whose.
+                    raise _refusal(document, second, "interleaves with one of its entity", "jsonl")
             for mention in entity:
                 spans += _parts(document, mention, f"e{entities}")
         brackets = _brackets(document, spans, conllu=True)
@@ -138,15 +143,18 @@ def _conllu(documents: Iterable[Document]) -> Iterator[str]:
 
 
 def _parts(document: Document, mention: Mention, entity: str) -> list[_Span]:
+    starts = document.sentence_starts
+    if bisect_right(starts, mention.start) != bisect_right(starts, mention.end):
+        raise _refusal(document, mention, "crosses sentences", "jsonl")
     words = mention.words
     head = document.syntax.head_of(mention) if document.syntax else mention.head
     details = "" if head is None else f"--{words.index(head) + 1}"
     inside = set(words)
-    starts = [i for i in words if i - 1 not in inside]
+    firsts = [i for i in words if i - 1 not in inside]
     ends = [i for i in words if i + 1 not in inside]
     return [
         _Span(start, end, f"{entity}[{n}/{len(ends)}]" if mention.gaps else entity, details)
-        for n, (start, end) in enumerate(zip(starts, ends, strict=True), start=1)
+        for n, (start, end) in enumerate(zip(firsts, ends, strict=True), start=1)
     ]
 
 

@@ -24,7 +24,7 @@ Pairs = Counter[tuple[int, int]]  # (key entity, response entity) -> mentions in
 def count(key: Entities, response: Entities) -> np.ndarray:
     """The sixteen `COUNTS` of one document. Add them over documents, then call `f1_scores`."""
     key_sizes = [len(entity) for entity in key]
-    sizes, shared, owned = _overlap(key, response)
+    sizes, shared, owned, repeated = _overlap(key, response)
     key_mentions, mentions = sum(key_sizes), sum(sizes)
     key_entities, entities = np.count_nonzero(key_sizes), np.count_nonzero(sizes)
 
@@ -35,12 +35,15 @@ def count(key: Entities, response: Entities) -> np.ndarray:
         own, key_size, size = owned.get((k, r), 0), key_sizes[k], sizes[r]
         bcub_recall += own * both / key_size
         bcub_precision += own * both / size
-        similarity[k, r] = 2 * both / (key_size + size)
-        if key_size == size == 1:  # LEA gives a singleton one link, to itself.
+        listings = both + repeated.get((k, r), 0)
+        similarity[k, r] = 2 * listings / (key_size + size)
+        # LEA weighs the share of an entity's links that were found by its size.
+        if key_size == size == 1:  # A singleton has one link, to itself.
             lea_recall += 1
             lea_precision += own
-        elif both > 1:  # An entity's size times the share of its links that were found.
-            lea_recall += both * (both - 1) / (key_size - 1)
+        if listings > 1:
+            lea_recall += listings * (listings - 1) / (key_size - 1)
+        if own > 1:
             lea_precision += own * (own - 1) / (size - 1)
     aligned = _best_alignment(similarity)
 
@@ -51,21 +54,22 @@ def count(key: Entities, response: Entities) -> np.ndarray:
     return np.array([*muc, *bcub, *ceafe, *lea], dtype=float)
 
 
-def _overlap(key: Entities, response: Entities) -> tuple[list[int], Pairs, Pairs]:
-    """The sizes of the response's entities, and the mentions that pairs of entities share.
+def _overlap(key: Entities, response: Entities) -> tuple[list[int], Pairs, Pairs, Pairs]:
+    """The sizes of the response's entities, and the spans that pairs of entities share.
 
-    A span that the key repeats is shared with each entity that lists it, but owned only by the
-    last. A span of the key that the response repeats counts only the first time.
+    A span that the response repeats counts only once if the key has it. A span that the key
+    repeats is shared with each entity that lists it, owned by the last of them, and repeated
+    if one entity lists it twice.
     """
     holders: dict[tuple, list[int]] = {}
     for k, entity in enumerate(key):
         for mention in entity:
-            listed = holders.setdefault((mention.start, mention.end, mention.gaps), [])
-            if k not in listed:
-                listed.append(k)
+            holders.setdefault((mention.start, mention.end, mention.gaps), []).append(k)
 
     sizes = [len(entity) for entity in response]
-    shared, owned, found = [], [], set()
+    shared: list[tuple[int, int]] = []
+    repeated: list[tuple[int, int]] = []
+    owned, found = [], set()
     for r, entity in enumerate(response):
         for mention in entity:
             span = mention.start, mention.end, mention.gaps
@@ -73,9 +77,12 @@ def _overlap(key: Entities, response: Entities) -> tuple[list[int], Pairs, Pairs
                 sizes[r] -= 1
             elif span in holders:
                 found.add(span)
-                shared += [(k, r) for k in holders[span]]
+                previous = None
+                for k in holders[span]:
+                    (repeated if k == previous else shared).append((k, r))
+                    previous = k
                 owned.append(shared[-1])
-    return sizes, Counter(shared), Counter(owned)
+    return sizes, Counter(shared), Counter(owned), Counter(repeated)
 
 
 def _best_alignment(similarity: dict[tuple[int, int], float]) -> float:

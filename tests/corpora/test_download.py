@@ -1,0 +1,71 @@
+"""Downloads, from a server on this machine."""
+
+import hashlib
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from ctlib import InputError
+from ctlib.corpora import checksum, download, load
+
+
+@pytest.fixture
+def server(tmp_path, save, conllu, monkeypatch):
+    """Serves a GUM of one document."""
+    source = download.SOURCES["gum"]
+    file = save(f"site/{source.repository}/{source.commit}/dep/a.conllu", conllu)
+    digest = hashlib.sha256(file.read_bytes()).hexdigest()
+    monkeypatch.setattr(download, "PINNED", save("gum.tsv", f"test\ta.conllu\t{digest}\n").parent)
+    monkeypatch.setenv("CTLIB_DATA", str(tmp_path / "data"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        monkeypatch.setattr(download, "HOST", f"http://127.0.0.1:{server.server_port}")
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        server.file = file
+        yield server
+        server.shutdown()
+
+
+def unplug(server):
+    server.shutdown()
+    server.server_close()
+
+
+def test_a_corpus_is_downloaded_once(server, tmp_path):
+    documents = load("gum", "test")
+    assert [document.id for document in documents] == ["visit"]
+    assert (tmp_path / "data/gum/dep/a.conllu").read_bytes() == server.file.read_bytes()
+    unplug(server)
+    assert load("gum", "test") == documents
+
+
+def test_a_corrupt_download_is_not_kept(server, tmp_path):
+    server.file.write_text("Something else")
+    with pytest.raises(InputError, match="wrong checksum"):
+        load("gum", "test")
+    assert not list((tmp_path / "data/gum/dep").iterdir())
+
+
+def test_an_edited_copy_is_refused_and_left_alone(server, save):
+    edited = save("data/gum/dep/a.conllu", "My edits")
+    with pytest.raises(InputError, match="not the file of amir-zeldes/gum"):
+        load("gum", "test")
+    assert edited.read_text() == "My edits"
+
+
+def test_offline_the_message_says_what_to_put_where(server, tmp_path):
+    unplug(server)
+    with pytest.raises(InputError, match="Copy the folder dep of") as caught:
+        load("gum", "test")
+    assert str(tmp_path / "data/gum/dep") in str(caught.value)
+
+
+def test_named_checksums_need_no_files_and_never_change(tmp_path, monkeypatch):
+    """Stored results are keyed by these."""
+    monkeypatch.setenv("CTLIB_DATA", str(tmp_path))
+    assert checksum("ontogum").startswith("73b8b9f1859ce6b7")
+    assert checksum("gum").startswith("3479fa885d62b436")
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,103 @@
+"""Files as people save them, folders, splits and limits."""
+
+import json
+
+import pytest
+
+from ctlib import InputError
+from ctlib.corpora import checksum, load, read, source
+
+CHANGES = {
+    "byte order mark": lambda text: "\ufeff" + text,
+    "CRLF": lambda text: text.replace("\n", "\r\n"),
+    "spaces for tabs": lambda text: text.replace("\t", "   "),
+    "extra blank lines": lambda text: "\n" + text.replace("\n\n", "\n\n \n\n") + "\n\n",
+    "no last newline": str.rstrip,
+    "trailing spaces": lambda text: text.replace("\n", " \n"),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize("suffix", ["conllu", "conll", "jsonl"])
+def test_harmless_changes_give_the_clean_result(save, conllu, conll, suffix, change):
+    record = {"doc_key": "a", "sentences": [["Hi"]], "clusters": [[[0, 0]]]}
+    text = {"conllu": conllu, "conll": conll, "jsonl": json.dumps(record) + "\n"}[suffix]
+    assert read(save(f"b.{suffix}", CHANGES[change](text))) == read(save(f"a.{suffix}", text))
+
+
+def test_content_tells_the_format_where_the_suffix_does_not(save, conll, conllu):
+    assert read(save("key.txt", conll)) == read(save("a.conll", conll))
+    assert read(save("tree.conll", conllu)) == read(save("a.conllu", conllu))
+    with pytest.raises(InputError, match="cannot tell the format"):
+        read(save("notes.xyz", "Hello"))
+
+
+def test_a_folder_is_read_without_its_other_files(save, tmp_path, conll, conllu):
+    files = [save("a.conllu", conllu), save("deep/b.conll", conll)]
+    for name in ("LICENSE.txt", "README.md", "stats.json", "._a.conllu", ".cache/c.conllu"):
+        save(name, "Not a corpus")
+    assert read(tmp_path) == read(files)
+
+
+def test_ontonotes_gives_its_english_gold_files(save, tmp_path, conll):
+    for split in ("train", "development", "test"):
+        for language in ("english", "chinese"):
+            for kind in ("gold_conll", "auto_conll", "gold_skel"):
+                folder = f"v4/data/{split}/data/{language}/annotations/bc/show/00"
+                text = conll.replace("show_0001", f"{split}-{language}-{kind}")
+                save(f"{folder}/show_0001.v4_{kind}", text)
+    (document,) = load(tmp_path, "dev")
+    assert document.id == "bc/show/00/development-english-gold_conll_2"
+    assert not document.singletons
+    assert load(tmp_path, "dev", singletons=True)[0].singletons
+
+
+@pytest.mark.parametrize("pattern", ["{}/a.conllu", "en_x-corefud-{}.conllu", "{}.english.conllu"])
+def test_splits_come_from_folders_or_file_names(save, tmp_path, conllu, pattern):
+    for split in ("train", "test"):
+        save(pattern.format(split), conllu.replace("visit", "z") + conllu.replace("visit", split))
+    assert [document.id for document in load(tmp_path, "test")] == ["test", "z"]
+    with pytest.raises(InputError, match="found no dev split"):
+        load(tmp_path, "dev")
+
+
+def test_a_folders_checksum_follows_its_content_and_splits(save, conllu):
+    def of(name, text):
+        return checksum(save(name, text).parents[1])
+
+    original = of("a/train/x.conllu", conllu)
+    assert of("moved/train/x.conllu", conllu) == original
+    assert of("b/test/x.conllu", conllu) != original
+    assert of("c/train/x.conllu", conllu.replace("Anna", "Emma")) != original
+
+
+def test_unusable_paths_are_named(save, tmp_path, conllu):
+    with pytest.raises(InputError, match="holds no CoNLL-U"):
+        read(tmp_path)
+    with pytest.raises(InputError, match=r"absent\.conllu: no such file"):
+        read(tmp_path / "absent.conllu")
+    with pytest.raises(InputError, match="not one of ontogum"):
+        load("ontogun", "test")
+    with pytest.raises(InputError, match="holds no document"):
+        read(save("empty.conllu", "\n"))
+    with pytest.raises(InputError, match=r"b\.conllu: .*'visit' is already in .*a\.conllu"):
+        read([save("a.conllu", conllu), save("b.conllu", conllu)])
+
+
+def test_another_encoding_is_refused_at_its_line(tmp_path, conllu):
+    path = tmp_path / "a.conllu"
+    path.write_bytes(("# padding\n" * 2000 + conllu.replace("Anna", "Zoë")).encode("latin-1"))
+    with pytest.raises(InputError, match=":2008: the text is not UTF-8"):
+        read(path)
+
+
+def test_input_past_the_limits_is_refused(save, conll):
+    deep = source.MAX_NESTING + 1
+    with pytest.raises(InputError, match=f":{deep}: more than .* mentions are open"):
+        read(save("a.conll", "0 word (1\n" * 2 * deep))
+    with pytest.raises(InputError, match=":2: parse brackets nest more than"):
+        read(save("b.conll", conll.replace("(TOP", "(S" * deep)))
+    with save("c.conll", "").open("wb") as file:
+        file.truncate(source.MAX_BYTES + 1)
+    with pytest.raises(InputError, match="over 500 MB"):
+        read(file.name)

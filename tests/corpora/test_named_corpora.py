@@ -1,0 +1,75 @@
+"""The sample, and the real corpora where they are unpacked."""
+
+import pytest
+
+from ctlib.corpora import discourse_relations, load, read, role_agreement
+from ctlib.corpora.gum import adjacent_relations
+from ctlib.document import as_entities
+
+
+def test_the_sample_is_parsed_and_has_no_singletons():
+    splits = [load("sample", split) for split in ("train", "dev", "test")]
+    assert [len(documents) for documents in splits] == [6, 2, 3]
+    for documents in splits:
+        assert any(document.speakers for document in documents)
+        for document in documents:
+            assert document.genre and not document.singletons
+            assert document.syntax.heads.count(-1) == len(document.sentences)
+            assert min(map(len, document.entities)) >= 2
+
+
+@pytest.mark.parametrize(
+    ("corpus", "mentions", "entities", "singletons"),
+    [("ontogum", 3581, 858, False), ("gum", 7927, 4319, True)],
+)
+def test_the_size_of_gums_test_split(data, corpus, mentions, entities, singletons):
+    documents = load(corpus, "test")
+    assert (len(documents), sum(len(d.words) for d in documents)) == (30, 28397)
+    assert sum(len(entity) for d in documents for entity in d.entities) == mentions
+    assert sum(len(d.entities) for d in documents) == entities
+    assert {d.singletons for d in documents} == {singletons}
+
+
+def test_the_size_of_litbank(data):
+    splits = [load("litbank", split) for split in ("train", "dev", "test")]
+    assert [len(documents) for documents in splits] == [80, 10, 10]
+    documents = sum(splits, ())
+    assert sum(len(d.words) for d in documents) == 210532
+    assert sum(len(entity) for d in documents for entity in d.entities) == 29103
+    assert sum(len(d.entities) for d in documents) == 7927
+
+
+@pytest.mark.parametrize(
+    ("three", "full"), [("ontogum/conll", "coref/ontogum/conllu"), ("gum/conll", "dep")]
+)
+def test_gums_two_formats_agree(data, three, full):
+    if not (folder := data / "gum/coref" / three).is_dir():
+        pytest.skip("GUM's three-column files are not in the data folder")
+    (document,) = read(folder / "GUM_news_iodine.conll")
+    (expected,) = read(data / "gum" / full / "GUM_news_iodine.conllu")
+    assert as_entities(document.entities) == expected.entities
+
+
+def test_roles_from_trees_agree_with_dependencies(data):
+    agreement = role_agreement("test")
+    assert agreement.loc["all", "mentions"] == 3581
+    assert agreement[["precision", "recall"]].min(axis=None) > 0.95
+
+
+def test_every_sentence_of_ontogum_has_a_discourse_relation_or_none(data):
+    relations = discourse_relations("test")
+    sizes = {document.id: len(document.sentences) for document in load("ontogum", "test")}
+    assert {name: len(joined) for name, joined in relations.items()} == sizes
+
+
+def test_relations_join_neighbours_in_either_direction_and_along_lists(save):
+    edges = [
+        "causal-cause:1->2:0:_",
+        "ROOT:2:0",
+        "joint-list_m:3->2:1:_",
+        "joint-list_m:4->2:1:_;adversative-contrast:4->3:0:0:_",
+        "evaluation-comment:5->2:2:_",
+    ]
+    text = "".join(f"1\tw\t_\t_\t_\t_\t0\troot\t_\tDiscourse={edge}\n\n" for edge in edges)
+    joined = adjacent_relations(save("a.conllu", text))
+    assert joined == (None, "causal-cause", "joint-list", "joint-list", None)

@@ -1,0 +1,105 @@
+"""`ctlib score` and `ctlib evaluate`."""
+
+import json
+import sys
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+
+from ctlib.centering import Settings, score
+from ctlib.cli import main
+from ctlib.corpora import load, write
+from ctlib.corpora.named import SAMPLE
+from ctlib.document import as_entities
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture
+def predictions(tmp_path):
+    """The sample's test documents, each with only its first entity."""
+    path = tmp_path / "predictions.jsonl"
+    write([replace(d, entities=d.entities[:1]) for d in load("sample", "test")], path)
+    return path
+
+
+def test_score_passes_every_setting_on(run):
+    settings = Settings("semantic", "sum", "include-singleton", "keep", 6, 50, 3)
+    flags = (
+        "--weight semantic --aggregate sum --candidates include-singleton --nulls keep "
+        "--window 6 --permutations 50 --seed 3 --json"
+    )
+    expected = score(load("sample", "dev"), None, settings).to_dict()
+    assert json.loads(run("score", "sample", "--split", "dev", *flags.split()).out) == expected
+    by_path = run("score", SAMPLE / "sample-dev.conllu", "--no-singletons", *flags.split())
+    assert json.loads(by_path.out) == expected
+
+
+def test_score_uses_predictions_and_prints_a_table(run, predictions):
+    documents = load("sample", "test")
+    expected = score(documents, {d.id: d.entities[:1] for d in documents})
+    out = run("score", "sample", "--predictions", predictions).out
+    assert repr(expected) in out
+    assert out.splitlines()[1].split()[:2] == [
+        documents[0].id,
+        str(expected.documents[0].utterances),
+    ]
+
+
+def test_score_says_when_spacy_supplied_the_syntax(run, predictions):
+    pytest.importorskip("en_core_web_sm")
+    result = run("score", predictions, "--json")
+    assert "3 of 3 documents have no syntax" in result.err
+    assert "syntax:en_core_web_sm" in json.loads(result.out)["signature"]
+
+
+def test_plain_text_goes_to_the_named_model(run, tmp_path, monkeypatch):
+    pytest.importorskip("en_core_web_sm")
+    resolver = SimpleNamespace(predict=lambda _: [as_entities([[(0, 0), (3, 3)]])])
+    models = SimpleNamespace(load_resolver={"mine": resolver}.get)
+    monkeypatch.setitem(sys.modules, "ctlib.models", models)
+    (tmp_path / "essay.txt").write_text("Anna left. She ran.")
+    result = run("score", tmp_path / "essay.txt", "--model", "mine", "--json")
+    assert json.loads(result.out)["documents"][0]["counts"]["continue"] == 1
+
+
+def test_evaluate_gives_fractions_in_json_and_percentages_in_a_table(run, predictions):
+    scores = json.loads(run("evaluate", "sample", predictions, "--json").out)
+    assert set(scores) == {"muc", "bcub", "ceafe", "lea", "conll", "signature"}
+    assert scores["muc"]["precision"] == 1 > scores["muc"]["recall"] > 0
+    table = run("evaluate", "sample", predictions).out.splitlines()
+    assert table[5].split() == ["CoNLL", "-", "-", f"{100 * scores['conll']:.2f}"]
+
+
+def test_warnings_go_to_stderr_as_plain_lines(run, predictions):
+    with predictions.open("a") as file:
+        file.write('{"doc_key": "stray", "clusters": []}\n')
+    result = run("evaluate", "sample", predictions, "--json")
+    assert json.loads(result.out)["conll"] > 0
+    assert result.err.startswith("ctlib: warning: ")
+    assert result.err.endswith("match no document: 'stray'\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("score absent.conllu", "absent.conllu: no such file"),
+        ("score sample sample", "an earlier file also has"),
+        ("score sample --window 1", "window must be"),
+        ("score sample --model mine", "no FILE is plain text"),
+        ("evaluate sample {} --split dev", "no predictions for 2 of 2 documents"),
+    ],
+)
+def test_bad_input_gives_one_message(run, predictions, arguments, message):
+    result = run(*(word.format(predictions) for word in arguments.split()))
+    assert (result.status, result.out, result.err.count("\n")) == (1, "", 1)
+    assert message in result.err
