@@ -1,0 +1,77 @@
+"""Prose and tables. Only `say` takes markup; everywhere else, text stays text."""
+
+import re
+from collections.abc import Iterable
+from html import escape
+from numbers import Integral, Real
+from typing import Any
+
+import pandas as pd
+from IPython.display import display
+
+from ctlib.stats import Estimate
+
+
+def say(markdown: str, name: str | None = None) -> None:
+    """Show computed Markdown. Pass whatever a user supplied through `plain` first."""
+    show({"text/markdown": markdown, "text/plain": markdown}, name)
+
+
+def plain(text: object) -> str:
+    """Text that Markdown, MyST and HTML leave as it is."""
+    return re.sub(r"[!#$%&*+:<=>@\[\\\]^_`{|}~-]", r"\\\g<0>", " ".join(str(text).split()))
+
+
+def listing(items: Iterable[object]) -> str:
+    """The items as "a, b and c", or "none"."""
+    *most, last = [str(item) for item in items] or ["none"]
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def p_value(p: float) -> str:
+    """A p-value, for a table or to follow "p "."""
+    if pd.isna(p):
+        return "undefined"
+    return "< .001" if p < 0.001 else f"= {p:.3f}".replace("0.", ".")
+
+
+def table(frame: pd.DataFrame, caption: str, spec: str = ".1f", name: str | None = None) -> None:
+    """Show a table that scrolls on a phone. Floats and Estimates are formatted by `spec`.
+
+    An index is shown unless it is an unnamed row count.
+    """
+    cells = frame.astype(object).map(lambda value: _cell(value, spec))
+    index = not (isinstance(frame.index, pd.RangeIndex) and frame.index.name is None)
+    html = cells.to_html(index=index, index_names=False, border=0)
+    # The theme gives the class "dataframe" colours that ignore its own dark mode.
+    html = html.replace(' class="dataframe"', "", 1)
+    prose = any(len(cell) > 40 for cell in cells.to_numpy().flat)
+    text = f"{caption}\n{cells.to_string(index=index)}"
+    show({"text/html": captioned(html, caption, prose), "text/plain": text}, name)
+
+
+def captioned(table: str, caption: str, prose: bool = False) -> str:
+    """An HTML table under its caption. The cells of a `prose` table wrap."""
+    return (
+        f'<figure class="report{" prose" * prose}"><figcaption>{escape(caption)}</figcaption>'
+        f'<div class="scroll" tabindex="0">{table}</div></figure>'
+    )
+
+
+def show(data: dict[str, Any], name: str | None = None, **metadata: Any) -> None:
+    """Display an output. With a `name`, MyST-NB's glue can paste it elsewhere."""
+    if name:
+        metadata["scrapbook"] = {"name": name, "mime_prefix": ""}  # MyST-NB's glue.
+    if "text/html" in data:  # A dollar sign in a user's text must not start mathematics.
+        data = data | {"text/html": f'<div class="mathjax_ignore">{data["text/html"]}</div>'}
+    display(data, raw=True, metadata=metadata)
+
+
+def _cell(value: Any, spec: str) -> str:
+    if isinstance(value, Estimate):
+        return format(value, spec)
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return "–"
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return str(value)
+    return format(value, "," if isinstance(value, Integral) else spec).replace("-", "−")

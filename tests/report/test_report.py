@@ -1,0 +1,91 @@
+from base64 import b64decode
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+from markdown_it import MarkdownIt
+
+from ctlib import report
+from ctlib.report import quoted, text
+from ctlib.report.claims import overview
+from ctlib.stats import Condition, Estimate
+
+MARKUP = '<i>a & "b"</i> *c* _d_ [e](f) `g` | $h$'
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    outputs = []
+    monkeypatch.setattr(
+        text, "display", lambda data, raw, metadata: outputs.append(data | metadata)
+    )
+    return outputs
+
+
+def page(output):
+    return BeautifulSoup(output["text/html"], "html.parser")
+
+
+def texts(soup, tag):
+    return [found.text for found in soup(tag)]
+
+
+def test_plain_text_survives_markdown():
+    soup = BeautifulSoup(MarkdownIt().render(report.plain(f"# {MARKUP}\n\n- x")), "html.parser")
+    assert [tag.name for tag in soup()] == ["p"]
+    assert soup.p.text == f"# {MARKUP} - x"
+
+
+def test_a_table_formats_numbers_and_keeps_text_as_text(shown):
+    long = "word " * 30 + MARKUP
+    frame = pd.DataFrame({"n": [12345], "x": [-0.26], "e": [Estimate(2, 1, 4)], "no": [np.nan]})
+    report.table(frame.assign(**{MARKUP: long}), MARKUP)
+    soup = page(shown[0])
+    assert texts(soup, "td") == ["12,345", "−0.3", "2.0 [1.0, 4.0]", "–", long]
+    assert texts(soup, "th") == ["n", "x", "e", "no", MARKUP]
+    assert soup.figcaption.text == MARKUP
+
+
+def test_a_figure_has_a_caption_and_alt_text(shown):
+    drawn, axes = plt.subplots(figsize=(2, 1))
+    report.intervals(axes, pd.DataFrame({"a": [Estimate(60, 55, 70)], "b": [Estimate(40)]}))
+    report.baselines(axes, gold=80, string_match=65)
+    assert [line.get_ydata()[0] for line in axes.lines] == [60, 40, 80, 65, 50]
+    assert axes.collections[0].get_segments()[0][:, 1].tolist() == [55, 70]
+
+    report.figure(drawn, "A caption", alt=MARKUP, name="dots")
+    soup = page(shown[0])
+    assert (soup.img["alt"], soup.figcaption.text) == (MARKUP, "A caption")
+    assert b64decode(soup.img["src"].partition(",")[2]).startswith(b"\x89PNG")
+    assert shown[0]["scrapbook"]["name"] == "dots"
+
+
+def test_a_claim_reaches_the_overview_with_both_verdicts(shown):
+    holds, fails = (Condition(MARKUP, Estimate(x, x - 1, x + 1), ">") for x in (2, -2))
+    report.claim(3, [holds, holds], MARKUP, whole_documents=[holds, fails])
+    assert texts(page(shown[0]), "td")[0] == f"{MARKUP} > 0"
+    soup = BeautifulSoup(overview([shown[0]["claim"] | {"page": "a.html"}]), "html.parser")
+    assert texts(soup, "td")[3:] == [MARKUP, "✓ holds", "✗ fails"]
+    assert soup.a["href"] == "a.html#claim-3"
+
+
+def test_provenance_hides_local_paths_and_sums_up_many_runs(shown, tmp_path):
+    runs = pd.DataFrame({"id": list("abcdef"), "seed": range(6), "hardware": "CPU"})
+    report.provenance({"store": str(tmp_path / "mine"), "weak": {"epochs": 2}}, runs)
+    assert texts(page(shown[0]), "td")[:2] == ["…/mine", '{"epochs": 2}']
+    assert texts(page(shown[1]), "td") == ["6 different values", "0 to 5", "CPU"]
+
+
+def test_wording_helpers():
+    assert [report.listing("abc"[:n]) for n in range(4)] == ["none", "a", "a and b", "a, b and c"]
+    assert [report.p_value(p) for p in (1e-5, 0.04, 1)] == ["< .001", "= .040", "= 1.000"]
+
+
+def test_quoted_scores_are_copied_consistently():
+    table = quoted.CHAI_TABLE_2
+    f1 = table.xs("f1", axis="columns", level=1)
+    assert np.allclose(f1[["muc", "bcub", "ceafe"]].mean(axis="columns"), f1.conll, atol=0.1)
+    kp = quoted.JIANG_TABLE_3.loc["grammatical", "kp"].xs("cluster-only", level=1)
+    assert quoted.CLAIMS[2][2] == f"KP {', '.join(map(str, kp))}"
