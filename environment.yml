@@ -14,6 +14,7 @@ dependencies:
   - pyarrow=25.0.0
   - pooch=1.9.0
   - filelock=4.2.0
+  - pyyaml=6.0.3
   - tqdm=4.70.1
   # Models. OpenBLAS is the library that R links to, and it outruns MKL on AMD processors.
   - libblas=*=*openblas
@@ -41,6 +42,7 @@ dependencies:
   # Checks
   - pytest=9.1.1
   - hypothesis=6.170.1
+  - selenium=4.51.0
   - ruff=0.16.9
   - mypy=1.20.0
   - python-build=1.6.1

@@ -1,0 +1,117 @@
+"""Execute the chapters and build the book, in a staging folder, so a failure replaces nothing."""
+
+import re
+import shutil
+import subprocess
+import sys
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import yaml
+
+from ctlib.book.parameters import distribute, notebooks
+from ctlib.errors import InputError
+
+PYTHON_WARNING = re.compile(r":\d+: (\w*Warning: .*)")
+
+
+def build(
+    params: str | PathLike[str] | None = None,
+    chapter: str | None = None,
+    folder: str | PathLike[str] = ".",
+) -> Path:
+    """Build the study in `folder` into `_build/html`, and return its front page.
+
+    With `chapter`, build that one alone into `_build/<chapter>`, and leave the book as it is.
+    """
+    root = Path(folder)
+    if not (root / "_toc.yml").is_file():
+        raise InputError("no _toc.yml here: run this in a study's folder, or see `ctlib new`")
+    chapters = {path.stem: path for path in notebooks(root)}
+    if chapter is not None and chapter not in chapters:
+        raise InputError(f"no chapter {chapter!r}; there are: {', '.join(chapters)}")
+    parameters = distribute(Path(params) if params else None, chapters.values())
+    names = [chapter] if chapter else list(chapters)
+
+    target = root / "_build" / (chapter or "html")
+    target.parent.mkdir(exist_ok=True)
+    with TemporaryDirectory(prefix="staging-", dir=target.parent) as temporary:
+        stage = Path(temporary).resolve()
+        _stage(root, stage, chapter)
+        for number, name in enumerate(names, 1):
+            print(f"Executing {name} ({number} of {len(names)})", file=sys.stderr)
+            _execute(chapters[name], parameters[name], root, stage / "book" / f"{name}.ipynb")
+        print("Building the pages", file=sys.stderr)
+        _render(stage)
+
+        if target.exists():
+            target.rename(stage / "previous")
+        (stage / "_build" / "html").rename(target)
+        if chapter is None:
+            for name in names:
+                shutil.copy(stage / "book" / f"{name}.ipynb", root / "book")
+    return target / "index.html"
+
+
+def _stage(root: Path, stage: Path, chapter: str | None) -> None:
+    """Copy the book's sources. For one chapter, shorten the contents to it."""
+    shutil.copytree(root / "book", stage / "book", ignore=shutil.ignore_patterns("*.ipynb"))
+    for name in ("_config.yml", "_toc.yml"):
+        shutil.copy(root / name, stage)
+    if chapter is None:
+        return
+    pages = [{"file": "book/references"}] if (root / "book/references.md").exists() else []
+    contents = {"format": "jb-book", "root": f"book/{chapter}"}
+    (stage / "_toc.yml").write_text(
+        yaml.dump(contents | {"chapters": pages} if pages else contents)
+    )
+    config = yaml.safe_load((root / "_config.yml").read_bytes())
+    absent_pages = ["myst.xref_missing", "ref.doc", "ref.ref", "ref.term", "ref.eq"]
+    config["sphinx"]["config"]["suppress_warnings"] = absent_pages
+    (stage / "_config.yml").write_text(yaml.dump(config))
+
+
+def _execute(notebook: Path, parameters: dict[str, Any], root: Path, output: Path) -> None:
+    """Run one chapter. Its progress goes to the terminal, and stays off the page."""
+    import nbformat
+    import papermill
+    from nbclient.exceptions import DeadKernelError
+
+    try:
+        executed = papermill.execute_notebook(
+            nbformat.read(notebook, as_version=4),
+            None,
+            parameters,
+            cwd=root,
+            progress_bar=False,
+            stderr_file=sys.stderr,
+            extra_arguments=["--log-level=ERROR"],
+        )
+    except papermill.PapermillExecutionError as error:
+        if error.ename == "InputError":
+            raise InputError(f"the chapter failed: {error.evalue}", notebook) from None
+        print(*error.traceback, sep="\n", file=sys.stderr)
+        raise InputError(f"the chapter failed: {error.ename}: {error.evalue}", notebook) from None
+    except DeadKernelError:
+        raise InputError("the chapter failed: its kernel died", notebook) from None
+
+    for cell in executed.cells:
+        for stream in [out for out in cell.get("outputs", []) if out.get("name") == "stderr"]:
+            if warning := PYTHON_WARNING.search(stream.text):
+                raise InputError(f"the chapter failed: {warning[1]}", notebook)
+            cell.outputs.remove(stream)
+    executed.metadata.papermill.update(input_path=f"notebooks/{notebook.name}")
+    nbformat.write(executed, output)
+
+
+def _render(stage: Path) -> None:
+    jupyter_book = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+    arguments = ["build", str(stage), "--all", "--warningiserror", "--keep-going", "-n", "-q"]
+    result = subprocess.run([*jupyter_book, *arguments], capture_output=True, text=True)
+    if result.returncode:
+        # Sphinx's own messages come before the traceback of Jupyter Book's wrapper.
+        messages = result.stderr.split("Traceback (most recent call last)")[0].strip()
+        messages = (messages or result.stderr).replace(f"{stage}/", "")
+        raise InputError(f"the pages failed to build:\n{messages}")

@@ -1,0 +1,88 @@
+"""The book's Sphinx extension: local MathJax, links to source, and the table of all claims.
+
+- {source}`ctlib.stats.mean`, or {source}`text <ctlib.stats.mean>`, links to that function's code.
+- The `claims` directive tabulates what the chapters passed to `report.claim`.
+"""
+
+import inspect
+import json
+import pkgutil
+import shutil
+import sys
+from collections.abc import Iterator
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from sphinx.util.docutils import ReferenceRole, SphinxDirective
+from sphinx.util.logging import getLogger
+from sphinx.util.osutil import relative_uri
+
+# This build holds every TeX package and its own glyphs, so it fetches nothing more.
+MATHJAX = Path(sys.prefix, "lib", "mathjax", "es5", "tex-svg-full.js")
+
+
+class Source(ReferenceRole):
+    def run(self) -> tuple[list[Any], list[Any]]:
+        try:
+            target = inspect.unwrap(pkgutil.resolve_name(self.target))
+            module = getattr(target, "__module__", target.__name__)
+            line = max(inspect.getsourcelines(target)[1], 1)
+        except (AttributeError, ImportError, OSError, TypeError, ValueError):
+            problem = f"no source for {self.target}"
+            return [], [self.inliner.reporter.warning(problem, line=self.lineno)]
+        vars(self.env).setdefault("linked_modules", set()).add(module)
+        page = relative_uri(f"{self.env.docname}.html", f"source/{module}.html")
+        text = nodes.Text(self.title) if self.has_explicit_title else nodes.literal("", self.title)
+        return [nodes.reference("", "", text, refuri=f"{page}#line-{line}", internal=True)], []
+
+
+class Claims(SphinxDirective):
+    def run(self) -> list[Any]:
+        from ctlib.report.claims import overview
+
+        rows = []
+        for page in sorted(self.env.found_docs):
+            for output in _outputs(Path(self.env.doc2path(page))):
+                if claim := output.get("metadata", {}).get("claim"):
+                    link = relative_uri(f"{self.env.docname}.html", f"{page}.html")
+                    rows.append(claim | {"page": link})
+        return [nodes.raw("", overview(rows), format="html")]
+
+
+def _outputs(page: Path) -> list[dict[str, Any]]:
+    cells = json.loads(page.read_bytes())["cells"] if page.suffix == ".ipynb" else []
+    return [output for cell in cells for output in cell.get("outputs", [])]
+
+
+def _source_pages(app: Any) -> Iterator[tuple[str, dict[str, str], str]]:
+    for module in sorted(getattr(app.env, "linked_modules", ())):
+        source = inspect.getsource(pkgutil.resolve_name(module))
+        code = app.builder.highlighter.highlight_block(source, "python", linespans="line")
+        body = f"<h1>{escape(module)}</h1>{code}"
+        yield f"source/{module}", {"title": module, "body": body}, "page.html"
+
+
+def _refuse_unfinished(app: Any, page: str, _: list[str]) -> None:
+    """Papermill writes its output even when a chapter crashes, and Sphinx would publish it."""
+    if any(out["output_type"] == "error" for out in _outputs(Path(app.env.doc2path(page)))):
+        getLogger(__name__).warning("the chapter stopped with an error", location=page)
+
+
+def _use_local_mathjax(app: Any) -> None:
+    """Outside the conda environment there is no local copy, and pages load MathJax online."""
+    if MATHJAX.is_file():
+        app.config.mathjax_path = MATHJAX.name
+        static = Path(app.outdir, "_static")
+        static.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(MATHJAX, static / MATHJAX.name)
+
+
+def setup(app: Any) -> dict[str, bool]:
+    app.add_role("source", Source())
+    app.add_directive("claims", Claims)
+    app.connect("builder-inited", _use_local_mathjax)
+    app.connect("source-read", _refuse_unfinished)
+    app.connect("html-collect-pages", _source_pages)
+    return {"parallel_read_safe": False}

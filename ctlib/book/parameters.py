@@ -1,0 +1,137 @@
+"""A chapter's parameters: the annotated assignments in its cell tagged `parameters`.
+
+Papermill only warns of a name it does not know, and never checks a type. Both are errors here.
+"""
+
+import ast
+import json
+from collections.abc import Iterable, Mapping, MutableMapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+
+from ctlib.errors import InputError
+from ctlib.folders import study_folder
+
+Types = Mapping[str, str]
+
+
+def check_parameters(chapter: str, namespace: MutableMapping[str, Any]) -> dict[str, Any]:
+    """Check what papermill passed to a chapter, and return all its parameters.
+
+    Call `check_parameters("name", globals())` in the cell after the parameters. A section of a
+    params file that is named after this chapter is applied, and other chapters' are ignored.
+    """
+    types: Types = {}
+    injected: list[str] = []
+    for source in namespace["In"]:  # IPython's record of the cells that have run.
+        if source.startswith("# Parameters\n") and not _declared(source):
+            injected = [ast.unparse(line.targets[0]) for line in _lines(source, ast.Assign)]
+        elif found := _declared(source):
+            types, injected = found, []
+
+    others = {path.stem for folder in (Path(), study_folder()) for path in notebooks(folder)}
+    values = {name: namespace[name] for name in types}
+    for name in injected:
+        if name == chapter:
+            values |= _section(name, namespace[name])
+        elif name in types or name not in others:
+            values[name] = namespace[name]
+    _check(chapter, types, values)
+    namespace.update(values)
+    return values
+
+
+def notebooks(folder: Path) -> list[Path]:
+    """The chapters of the study in `folder`."""
+    return sorted(folder.glob("notebooks/*.ipynb"))
+
+
+def distribute(file: Path | None, chapters: Iterable[Path]) -> dict[str, dict[str, Any]]:
+    """Read a params file, and give each chapter its checked share.
+
+    A top-level key goes to every chapter that declares it. A key that is a chapter's name holds
+    that chapter's own, which win.
+    """
+    types = {path.stem: _declared(parameters_cell(path)) for path in chapters}
+    given = _read(file) if file else {}
+    known = {*types, *(name for names in types.values() for name in names)}
+    shares = {}
+    try:
+        for name in given:
+            if name not in known:
+                raise InputError(f"no chapter has a parameter {name!r}{_hint(name, known)}")
+        for chapter, names in types.items():
+            shared = {name: value for name, value in given.items() if name in names}
+            shares[chapter] = shared | _section(chapter, given.get(chapter, {}))
+            _check(chapter, names, shares[chapter])
+    except InputError as error:
+        raise InputError(str(error), file) from None
+    return shares
+
+
+def parameters_cell(notebook: Path) -> str:
+    """The source of a notebook's parameters cell, or "" if it has none."""
+    try:
+        cells = json.loads(notebook.read_bytes())["cells"]
+    except (ValueError, KeyError, TypeError):
+        raise InputError("this is not a Jupyter notebook", notebook) from None
+    tagged = (cell for cell in cells if "parameters" in cell["metadata"].get("tags", []))
+    return "".join(next(tagged, {"source": ""})["source"])
+
+
+def _declared(source: str) -> Types:
+    """Each name's type, as source text, if the cell holds annotated assignments only."""
+    lines = _lines(source, ast.AnnAssign)
+    return {ast.unparse(line.target): ast.unparse(line.annotation) for line in lines}
+
+
+def _lines(source: str, kind: type) -> list[Any]:
+    try:
+        lines = ast.parse(source).body
+    except SyntaxError:
+        return []
+    return lines if all(isinstance(line, kind) for line in lines) else []
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        given = yaml.safe_load(file.read_bytes())
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise InputError(f"not valid YAML: {error.problem}", file, line) from None
+    except yaml.YAMLError:
+        raise InputError("not a text file", file) from None
+    if not isinstance(given, dict | None):
+        raise InputError("expected lines of the form `name: value`", file)
+    return given or {}
+
+
+def _section(chapter: str, section: object) -> dict[str, Any]:
+    if not isinstance(section, dict):
+        raise InputError(f"{chapter} must hold that chapter's parameters, not {section!r}")
+    return section
+
+
+def _check(chapter: str, types: Types, values: Mapping[str, Any]) -> None:
+    from pydantic import TypeAdapter, ValidationError  # `ctlib new` works without it.
+
+    for name, value in values.items():
+        if name not in types:
+            raise InputError(f"{chapter} has no parameter {name!r}{_hint(name, types)}")
+        # The annotation is the notebook's own code, which is about to run in any case.
+        kind = eval(types[name], {"Any": Any, "Literal": Literal})
+        try:
+            TypeAdapter(kind).validate_python(value, strict=True)
+        except ValidationError:
+            cause = f"{chapter}: parameter {name!r} must be {types[name]}, not {value!r}"
+            if isinstance(value, str) and value.startswith(("[", "{")):
+                cause += f"; papermill takes lists and mappings as -y '{name}: {value}'"
+            raise InputError(cause) from None
+
+
+def _hint(name: object, known: Iterable[str]) -> str:
+    close = get_close_matches(str(name), list(known), n=1)
+    return f"; did you mean {close[0]!r}?" if close else ""
