@@ -6,6 +6,7 @@ It needs GUM, and takes about a minute. If udapi is installed, it reads the same
 run, and its entities must equal ours. Times are CPU seconds.
 """
 
+import logging
 import multiprocessing
 import resource
 import sys
@@ -23,6 +24,7 @@ from ctlib.document import Entities, as_entities
 def read_with_udapi(path: Path) -> tuple[float, Entities]:
     import udapi
 
+    logging.disable(logging.WARNING)  # It remarks on entity types, which we do not read.
     start = time.process_time()
     document = udapi.Document(str(path))
     entities = document.coref_entities  # udapi decodes the brackets on first use.

@@ -70,7 +70,7 @@ def _add_split(parser: argparse.ArgumentParser) -> None:
 def _plain_warnings() -> Iterator[None]:
     """Show a reader's warnings as messages, without Python's file names and source lines."""
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_: _note(f"warning: {message}")  # type: ignore[assignment]
+        warnings.showwarning = lambda message, *_: _note(f"warning: {message}")
         yield
 
 

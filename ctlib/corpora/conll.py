@@ -60,6 +60,8 @@ def read_conll(lines: Iterable[str], path: Path) -> Iterator[Document]:
 
 def _document(name: str, sentences: list[list[Row]], path: Path) -> Document:
     sentences = [sentence for sentence in sentences if sentence]
+    if not sentences:
+        raise InputError(f"the document {name!r} has no words", path)
     rows: list[Row] = []
     starts = []
     for sentence in sentences:

@@ -55,7 +55,7 @@ def numbered_documents(
 
 def _records(text: str, path: Path) -> Iterator[tuple[int, Record]]:
     """JSON objects, one a line or spread over several, bare or in one list."""
-    decoder, line, previous, position = json.JSONDecoder(), 1, 0, 0
+    decoder, line, previous, position = json.JSONDecoder(parse_float=_number), 1, 0, 0
     while (position := _NEXT.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         line += text.count("\n", previous, position)
         previous = position
@@ -73,6 +73,11 @@ def _records(text: str, path: Path) -> Iterator[tuple[int, Record]]:
             if not isinstance(record, dict):
                 raise InputError(f"expected a JSON object but found {quote(record)}", path, line)
             yield line, record
+
+
+def _number(text: str) -> float:
+    """Offsets that have been through a float array come out as 3.0."""
+    return int(value) if (value := float(text)).is_integer() else value
 
 
 def _unpack_s2e(records: Iterator[tuple[int, Record]]) -> Iterator[tuple[int, Record]]:

@@ -56,8 +56,10 @@ class _Span(NamedTuple):
 
 def _brackets(document: Document, spans: list[_Span], conllu: bool) -> dict[int, list[str]]:
     """Each word's brackets, in the order that the format's readers expect."""
-    opening, single, closing = defaultdict(list), defaultdict(list), defaultdict(list)
-    open_ends = defaultdict(list)
+    opening: dict[int, list[str]] = defaultdict(list)
+    single: dict[int, list[str]] = defaultdict(list)
+    closing: dict[int, list[str]] = defaultdict(list)
+    open_ends: dict[str, list[int]] = defaultdict(list)
     for start, end, entity, details in sorted(spans, key=lambda span: (span.start, -span.end)):
         if start == end:
             single[start].append(f"({entity}{details})")

@@ -40,8 +40,9 @@ def lines(*records):
         lines(BERT),
         lines({KEY.id: IN_PIECES}, {KEY.id: MAP}),
         json.dumps([E2E], indent=2),
+        lines(E2E).replace("3", "3.0"),
     ],
-    ids=["bare", "header", "no part", "e2e", "subwords", "s2e", "one list"],
+    ids=["bare", "header", "no part", "e2e", "subwords", "s2e", "one list", "floats"],
 )
 def test_keyed_predictions(save, text):
     assert read_predictions(save("p.jsonl", text), [KEY]) == {KEY.id: as_entities(CLUSTERS)}
