@@ -21,3 +21,4 @@ sphinx:
     bibtex_reference_style: author_year
     html_static_path: [book/assets]
     html_css_files: [book.css]
+    html_context: {default_mode: auto}  # The theme logs an error without one.

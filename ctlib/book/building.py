@@ -98,6 +98,9 @@ def _execute(notebook: Path, parameters: dict[str, Any], root: Path, output: Pat
         raise InputError("the chapter failed: its kernel died", notebook) from None
 
     for cell in executed.cells:
+        if "injected-parameters" in cell.metadata.get("tags", []):
+            cell.metadata.tags.append("hide-input")
+            cell.metadata.mystnb = {"code_prompt_show": "Show the values set for this build"}
         for stream in [out for out in cell.get("outputs", []) if out.get("name") == "stderr"]:
             if warning := PYTHON_WARNING.search(stream.text):
                 raise InputError(f"the chapter failed: {warning[1]}", notebook)

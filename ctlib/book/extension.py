@@ -32,7 +32,7 @@ class Source(ReferenceRole):
         except (AttributeError, ImportError, OSError, TypeError, ValueError):
             problem = f"no source for {self.target}"
             return [], [self.inliner.reporter.warning(problem, line=self.lineno)]
-        vars(self.env).setdefault("linked_modules", set()).add(module)
+        self.env.linked_modules = {module, *getattr(self.env, "linked_modules", ())}
         page = relative_uri(f"{self.env.docname}.html", f"source/{module}.html")
         text = nodes.Text(self.title) if self.has_explicit_title else nodes.literal("", self.title)
         return [nodes.reference("", "", text, refuri=f"{page}#line-{line}", internal=True)], []
@@ -79,10 +79,17 @@ def _use_local_mathjax(app: Any) -> None:
         shutil.copyfile(MATHJAX, static / MATHJAX.name)
 
 
+def _drop_thebe(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    """The book has no live code, and Jupyter Book adds Thebe's script twice, which is an error."""
+    scripts = context.get("script_files", [])
+    scripts[:] = [s for s in scripts if "thebe" not in f"{s.filename} {s.attributes}"]
+
+
 def setup(app: Any) -> dict[str, bool]:
     app.add_role("source", Source())
     app.add_directive("claims", Claims)
     app.connect("builder-inited", _use_local_mathjax)
     app.connect("source-read", _refuse_unfinished)
+    app.connect("html-page-context", _drop_thebe)
     app.connect("html-collect-pages", _source_pages)
     return {"parallel_read_safe": False}

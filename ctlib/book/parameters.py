@@ -5,6 +5,7 @@ Papermill only warns of a name it does not know, and never checks a type. Both a
 
 import ast
 import json
+import warnings
 from collections.abc import Iterable, Mapping, MutableMapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -24,6 +25,9 @@ def check_parameters(chapter: str, namespace: MutableMapping[str, Any]) -> dict[
     Call `check_parameters("name", globals())` in the cell after the parameters. A section of a
     params file that is named after this chapter is applied, and other chapters' are ignored.
     """
+    # Libraries that import tqdm.auto ask for ipywidgets, in a warning that shows a local path.
+    warnings.filterwarnings("ignore", "IProgress not found")
+
     types: Types = {}
     injected: list[str] = []
     for source in namespace["In"]:  # IPython's record of the cells that have run.

@@ -28,8 +28,8 @@ def claim(
     header = ["Condition", *(["In windows", "On whole documents"] if sets[1:] else ["Estimate"])]
     rows = [
         [
-            escape(f"{row[0].name} {row[0].side} {row[0].threshold:g}"),
-            *(f"{c.estimate:{spec}}".replace(" ", "&nbsp;") + f" {_badge(c.verdict)}" for c in row),
+            escape(f"{row[0].name} {row[0].side}\N{NO-BREAK SPACE}{row[0].threshold:g}"),
+            *(f"{c.estimate:{spec}} {_badge(c.verdict)}" for c in row),
         ]
         for row in zip(*sets, strict=True)
     ]

@@ -11,6 +11,8 @@ from IPython.display import display
 
 from ctlib.stats import Estimate
 
+INTERVAL = re.compile(r" (\[[−+\d.e%]+, [−+\d.e%]+\])")
+
 
 def say(markdown: str, name: str | None = None) -> None:
     """Show computed Markdown. Pass whatever a user supplied through `plain` first."""
@@ -52,6 +54,7 @@ def table(frame: pd.DataFrame, caption: str, spec: str = ".1f", name: str | None
 
 def captioned(table: str, caption: str, prose: bool = False) -> str:
     """An HTML table under its caption. The cells of a `prose` table wrap."""
+    table = INTERVAL.sub(r"&nbsp;<small>\1</small>", table)
     return (
         f'<figure class="report{" prose" * prose}"><figcaption>{escape(caption)}</figcaption>'
         f'<div class="scroll" tabindex="0">{table}</div></figure>'

@@ -28,6 +28,18 @@ LINKS = "return [...document.querySelectorAll('a[href]')].map(a => a.href)"
 BAD_IMAGES = """
 return [...document.querySelectorAll("article img")].filter(i => !i.alt || !i.naturalWidth).length
 """
+# Text whose lightness is close to that of the first opaque ground behind it.
+FAINT_TEXT = """
+const channels = colour => colour.match(/[\\d.]+/g).map(Number);
+const light = ([r, g, b]) => (0.3 * r + 0.6 * g + 0.1 * b) / 255;
+const ground = element => {
+  const colour = channels(getComputedStyle(element).backgroundColor);
+  return colour[3] < 1 && element.parentElement ? ground(element.parentElement) : colour;
+};
+return [...document.querySelectorAll("article :is(p, td, th, figcaption)")]
+  .filter(e => Math.abs(light(channels(getComputedStyle(e).color)) - light(ground(e))) < 0.3)
+  .map(e => e.textContent);
+"""
 
 
 @pytest.fixture(scope="module")
@@ -83,11 +95,12 @@ def test_a_page_reads_cleanly(browser, page, width, theme):
     run = browser.execute_script
     run("return window.MathJax?.startup?.promise.then(() => true)")
 
-    assert browser.get_log("browser") == []
+    assert [entry["message"] for entry in browser.get_log("browser")] == []
     assert run("return document.documentElement.dataset.theme") == theme
     assert run("return document.documentElement.scrollWidth") <= width
     assert run("return document.querySelectorAll('[data-mjx-error]').length") == 0
     assert run(BAD_IMAGES) == 0
+    assert run(FAINT_TEXT) == []
     assert list(filter(broken, run(LINKS))) == []
     assert RAW_MARKUP.findall(run(PROSE)) == []
     text = run("return document.querySelector('article').textContent")

@@ -29,7 +29,7 @@ def page(output):
 
 
 def texts(soup, tag):
-    return [found.text for found in soup(tag)]
+    return [found.text.replace("\N{NO-BREAK SPACE}", " ") for found in soup(tag)]
 
 
 def test_plain_text_survives_markdown():
