@@ -1,0 +1,108 @@
+"""What every resolver shares: reading words, and resolving documents of any length."""
+
+import importlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from ctlib.document import Document, Entities
+from ctlib.models.encoders import build_encoder
+from ctlib.models.layers import Dropout, SentenceLSTM
+from ctlib.models.passages import PASSAGE_WORDS, Passage, passages
+from ctlib.models.run import MODULES, Run
+from ctlib.models.spans import Ranking, Span, cluster
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """What a resolver's shape takes from its encoder and training documents."""
+
+    size: int
+    genres: Sequence[str]
+    vocabulary: Sequence[str]
+
+
+class Resolver(nn.Module):
+    """A resolver is a subclass, in a file of `resolvers/`, whose `forward` ranks antecedents."""
+
+    def __init__(self, run: Run, inventory: Inventory, encoder: nn.Module) -> None:
+        super().__init__()
+        self.run, self.inventory, self.encoder = run, inventory, encoder
+        self.dropout = Dropout(run.dropout)
+        self.context = SentenceLSTM(inventory.size, run.lstm) if run.lstm else None
+        self.word_size = inventory.size + 2 * run.lstm
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def learned(self) -> dict[str, Tensor]:
+        """The weights and statistics that came from the training documents."""
+        weights = {n: w.detach() for n, w in self.named_parameters() if w.requires_grad}
+        return weights | {n: b for n, b in self.named_buffers() if ".model." not in n}
+
+    def read(self, passage: Passage) -> Tensor:
+        """One vector a word: [words, word_size]."""
+        words = self.dropout(self.encoder(passage))
+        return self.context(words, passage) if self.context else words
+
+    def forward(self, passage: Passage) -> Ranking:
+        raise NotImplementedError
+
+    def loss(self, passage: Passage) -> Tensor:
+        return self(passage).loss(passage)
+
+    def pretraining_loss(self, passage: Passage) -> Tensor:
+        """The loss of the run's `pretraining` epochs, which come first and are not scored."""
+        return self.loss(passage)
+
+    def predict(self, documents: Iterable[Document]) -> list[Entities]:
+        """The entities of each document, in the documents' order."""
+        self.eval()
+        with torch.inference_mode():
+            return [self.resolve(document) for document in documents]
+
+    def resolve(self, document: Document) -> Entities:
+        return cluster(self._links(document))
+
+    def _links(self, document: Document) -> Iterator[tuple[Span, Span]]:
+        # Passages overlap so that entities chain across them; a span is linked only once.
+        done = 0
+        for passage in passages(document, self.device, overlap=PASSAGE_WORDS // 4):
+            shift = passage.offset
+            for (start, end), (first, last) in self(passage).links():
+                if end + shift >= done:
+                    yield (start + shift, end + shift), (first + shift, last + shift)
+            done = shift + len(passage)
+
+
+def resolver_class(model: str) -> type[Resolver]:
+    """The resolver that the model's file defines."""
+    module = importlib.import_module(f"ctlib.models.resolvers.{MODULES[model]}")
+    return next(
+        value
+        for value in vars(module).values()
+        if isinstance(value, type)
+        and issubclass(value, Resolver)
+        and value.__module__ == module.__name__
+    )
+
+
+def new_resolver(run: Run, examples: Sequence[Passage], cache: Path | None = None) -> Resolver:
+    """An untrained resolver, shaped for these training passages."""
+    texts = [passage.document for passage in examples]
+    vocabulary = []
+    if run.embedding == "one-hot":
+        counts = Counter(word.lower() for text in texts for word in text.words)
+        vocabulary = sorted(word for word, count in counts.items() if count > 1)
+    encoder = build_encoder(run, vocabulary, cache).to(examples[0].device)
+    # Loading an encoder draws random numbers, but only if its features are not cached.
+    with torch.no_grad():
+        size = encoder(examples[0]).shape[1]
+    torch.manual_seed(run.seed)
+    inventory = Inventory(size, sorted({text.genre for text in texts} - {""}), vocabulary)
+    return resolver_class(run.model)(run, inventory, encoder).to(examples[0].device)

@@ -1,0 +1,114 @@
+"""The three embeddings: each turns a passage into one vector a word."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from ctlib.errors import InputError
+from ctlib.files import atomic, digest
+from ctlib.models.devices import fast_bfloat16
+from ctlib.models.passages import Passage
+from ctlib.models.run import Run
+from ctlib.models.transformer import Transformer
+
+FEATURES_VERSION = 1
+
+
+class Frozen(nn.Module):
+    """Pretrained vectors that training leaves alone, and so may keep in the folder `cache`."""
+
+    def __init__(self, run: Run, cache: Path | None = None) -> None:
+        super().__init__()
+        self.run, self.cache = run, cache
+
+    def forward(self, passage: Passage) -> Tensor:
+        if self.cache is None:
+            return self._compute(passage).float()
+        run, text = self.run, passage.document
+        settings = (run.encoder, run.layers, run.window, run.overlap, fast_bfloat16(passage.device))
+        name = digest(text.words, text.sentence_starts, text.speakers)
+        path = self.cache / digest(FEATURES_VERSION, settings) / f"{name}.safetensors"
+        if not path.exists():
+            with atomic(path) as draft:
+                save_file({"words": self._compute(passage)}, draft)
+        return load_file(path)["words"].to(passage.device).float()
+
+    @torch.no_grad()
+    def _compute(self, passage: Passage) -> Tensor:
+        # Half precision with or without a cache, so that both give the same predictions.
+        run = self.run
+        if run.embedding == "static":
+            vectors = np.stack([*map(_static_vectors(run.encoder), passage.document.words)])
+            unit = nn.functional.layer_norm(torch.from_numpy(vectors), vectors.shape[1:])
+            return unit.half().to(passage.device)
+        encoder = _shared_transformer(run.encoder, run.layers, run.window, run.overlap)
+        return encoder.to(passage.device)(passage).half()
+
+
+@lru_cache(maxsize=1)
+def _shared_transformer(
+    name: str, layers: tuple[int, ...], window: int, overlap: int
+) -> Transformer:
+    return Transformer(Run(encoder=name, layers=layers, window=window, overlap=overlap)).eval()
+
+
+@lru_cache(maxsize=1)
+def _static_vectors(name: str) -> Callable[[str], np.ndarray]:
+    """A look-up in a GloVe text file or a spaCy pipeline. Unknown words are zero."""
+    if Path(name).is_file():
+        table = _read_glove(Path(name))
+        unknown = np.zeros_like(next(iter(table.values())))
+        return lambda word: table.get(word, table.get(word.lower(), unknown))
+    import spacy
+
+    if not (spacy.util.is_package(name) or Path(name, "meta.json").is_file()):
+        raise InputError(f"{name!r} is neither a GloVe file nor an installed spaCy pipeline")
+    vocabulary = spacy.load(name).vocab
+    return lambda word: vocabulary.get_vector(word if vocabulary.has_vector(word) else word.lower())
+
+
+def _read_glove(path: Path) -> dict[str, np.ndarray]:
+    table: dict[str, np.ndarray] = {}
+    size = 0
+    with path.open(encoding="utf-8-sig") as lines:
+        for number, line in enumerate(lines, 1):
+            if not line.strip():
+                continue
+            size = size or len(line.split()) - 1
+            # Split from the right: a few of GloVe's own words contain spaces.
+            word, *values = line.rsplit(maxsplit=size)
+            try:
+                table[word] = np.array(values, dtype=np.float32).reshape(max(size, 1))
+            except ValueError:
+                raise InputError(f"expected a word and {size} numbers", path, number) from None
+    if not table:
+        raise InputError("the file holds no vectors", path)
+    return table
+
+
+class OneHot(nn.Module):
+    """One-hot words times a trained matrix, which is a look-up. Nothing is pretrained."""
+
+    SPARE = 512  # Words outside the vocabulary share these rows, so that repeats still match.
+
+    def __init__(self, vocabulary: Sequence[str], size: int) -> None:
+        super().__init__()
+        self.rows = {word: row for row, word in enumerate(vocabulary, self.SPARE)}
+        self.matrix = nn.Embedding(self.SPARE + len(vocabulary), size)
+
+    def forward(self, passage: Passage) -> Tensor:
+        words = map(str.lower, passage.document.words)
+        rows = [self.rows.get(word) or zlib.crc32(word.encode()) % self.SPARE for word in words]
+        return self.matrix(torch.tensor(rows, device=passage.device))
+
+
+def build_encoder(run: Run, vocabulary: Sequence[str], cache: Path | None = None) -> nn.Module:
+    if run.embedding == "one-hot":
+        return OneHot(vocabulary, run.hidden)
+    return Transformer(run) if run.trained_layers else Frozen(run, cache)

@@ -1,0 +1,1 @@
+"""One file a resolver. A new file here is a new `model`."""

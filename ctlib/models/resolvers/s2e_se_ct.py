@@ -1,0 +1,88 @@
+"""s2e+se over a graph of centering transitions (Chai and Strube, 2022, section 3.2).
+
+Choosing centers and comparing them are discrete. Each choice is exact in the forward pass and
+passes back the gradient of its soft version (a straight-through estimator).
+"""
+
+import torch
+from torch import Tensor, nn
+
+from ctlib.models.base import Inventory
+from ctlib.models.layers import BUCKETS, bucket, rows
+from ctlib.models.passages import Passage
+from ctlib.models.resolvers.s2e_se import S2ESentences
+from ctlib.models.run import Run
+from ctlib.models.spans import NEVER
+
+TEMPERATURE = 0.1  # Of the soft versions of choices between cosines.
+
+
+class S2ECentering(S2ESentences):
+    def __init__(self, run: Run, inventory: Inventory, encoder: nn.Module) -> None:
+        super().__init__(run, inventory, encoder)
+        self.position = nn.Embedding(BUCKETS, run.hidden)
+        self.query, self.key = (nn.Linear(run.hidden, run.hidden) for _ in range(2))
+
+    def aggregate(
+        self, sentences: Tensor, words: Tensor, spans: Tensor, passage: Passage
+    ) -> Tensor:
+        graph = self.graph(sentences, words, spans, passage)
+        # The paper leaves the scale open. A weighted mean does not grow with the document.
+        return graph @ sentences / graph.sum(dim=1, keepdim=True)
+
+    def graph(self, sentences: Tensor, words: Tensor, spans: Tensor, passage: Passage) -> Tensor:
+        """A[i, j], the transition to sentence i from j: continue 3, retain 2, shift 1, none 0."""
+        if not len(spans):
+            return torch.eye(len(sentences), device=self.device)
+        home = passage.sentence_of[spans[:, 0]]
+        counts = torch.bincount(home, minlength=len(sentences))
+        slot = torch.arange(int(counts.max()), device=self.device)
+        present = slot < counts[:, None]  # [sentences, slots]
+        index = ((counts.cumsum(0) - counts)[:, None] + slot).clamp(max=len(spans) - 1)
+        vectors = self.embed(rows(words, spans).mean(dim=1))
+        starts = torch.tensor(passage.document.sentence_starts, device=self.device)
+        placed = vectors + self.position(bucket(spans[:, 0] - starts[home]))
+        salience = self.salience(rows(placed, index), present)
+        mentions = nn.functional.normalize(rows(vectors, index), dim=-1)
+
+        # Cf: the most salient mentions. Cp: the first of them.
+        best = salience.topk(min(self.run.centers, len(slot))).indices
+        cf = torch.zeros_like(present).scatter(1, best, True) & present
+        cp = _choose(mentions, salience, salience)
+        # Cb: the member of the previous Cf that is most like this sentence.
+        following = nn.functional.normalize(sentences, dim=-1).roll(-1, dims=0)
+        likeness = (mentions * following[:, None]).sum(dim=-1).masked_fill(~cf, NEVER)
+        cb = _choose(mentions, likeness, likeness / TEMPERATURE + salience).roll(1, dims=0)
+        has_cb = (counts > 0) & (counts.roll(1) > 0)
+        has_cb[0] = False
+
+        # The paper's Table 1, with any sentence j in the place of the previous one.
+        same_cb = self.similar(cb @ cb.T) * has_cb
+        cb_is_cp = self.similar((cb * cp).sum(dim=1, keepdim=True))
+        edges = 1 + same_cb * (1 + cb_is_cp)
+        return torch.where(has_cb[:, None], edges, torch.eye(len(edges), device=self.device))
+
+    def salience(self, mentions: Tensor, present: Tensor) -> Tensor:
+        """The log of each mention's attention to itself, averaged over heads."""
+        query, key = (
+            layer(mentions).unflatten(-1, (self.run.heads, -1)).transpose(1, 2)
+            for layer in (self.query, self.key)
+        )  # [sentences, heads, slots, size]
+        logits = query @ key.mT * query.shape[-1] ** -0.5
+        attention = logits.masked_fill(~present[:, None, None], NEVER).softmax(dim=-1)
+        diagonal = attention.diagonal(dim1=-2, dim2=-1).mean(dim=1)
+        return (diagonal + 1e-9).log().masked_fill(~present, NEVER)
+
+    def similar(self, cosine: Tensor) -> Tensor:
+        margin = cosine - self.run.threshold
+        return _straight_through((margin > 0).float(), (margin / TEMPERATURE).sigmoid())
+
+
+def _choose(mentions: Tensor, scores: Tensor, logits: Tensor) -> Tensor:
+    """Each sentence's mention with the highest score; the soft choice is a softmax of `logits`."""
+    hard = nn.functional.one_hot(scores.argmax(dim=1), scores.shape[1]).float()
+    return (_straight_through(hard, logits.softmax(dim=1))[..., None] * mentions).sum(dim=1)
+
+
+def _straight_through(hard: Tensor, soft: Tensor) -> Tensor:
+    return hard + (soft - soft.detach())

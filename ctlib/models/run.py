@@ -1,0 +1,160 @@
+"""The settings that determine a trained resolver. Importing this does not load torch."""
+
+import difflib
+import math
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+from ctlib.errors import InputError
+
+# A resolver is a file in resolvers/, with "_" in its name where the model has "+".
+MODULES = {
+    module.name.replace("_", "+", 1): module.name
+    for module in pkgutil.iter_modules([str(Path(__file__).parent / "resolvers")])
+}
+ENCODERS = {"contextual": "FacebookAI/roberta-base", "static": "en_core_web_md", "one-hot": ""}
+
+_SHARES = {"fraction", "ratio"}
+_PROBABILITIES = {"dropout", "average", "threshold"}
+_MAY_BE_ZERO = {"seed", "overlap", "trained_layers", "lstm", "pretraining", "reader_layers"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """How to train one resolver. The manual's page on resolvers describes each setting.
+
+    Stored runs are keyed by the settings that differ from these defaults, so a new setting may
+    be added, but a default may never change.
+    """
+
+    model: str = "c2f"
+    gold_mentions: bool = False
+    # Words
+    embedding: str = "contextual"
+    encoder: str = ""
+    layers: tuple[int, ...] = (1, 8, 10)
+    window: int = 512
+    overlap: int = 128
+    trained_layers: int = 0
+    lstm: int = 0
+    # Spans and pairs
+    hidden: int = 128
+    ffnn: int = 128
+    width: int = 30
+    ratio: float = 0.25
+    antecedents: int = 16
+    order: int = 1
+    word_match: bool = False
+    # The transition graph of s2e+se_ct
+    heads: int = 8
+    centers: int = 5
+    threshold: float = 0.8
+    # The questions of CorefQA
+    reader: str = "distilbert/distilbert-base-cased-distilled-squad"
+    reader_layers: int = 3
+    reach: int = 56
+    questions: int = 16
+    # Training
+    fraction: float = 1.0
+    seed: int = 0
+    epochs: int = 20
+    pretraining: int = 0
+    learning_rate: float = 1e-3
+    encoder_learning_rate: float = 2e-5
+    dropout: float = 0.3
+    average: float = 0.0
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = _checked(field.name, getattr(self, field.name), field.default)
+            object.__setattr__(self, field.name, value)
+        for name, choices in (("model", MODULES), ("embedding", ENCODERS)):
+            if getattr(self, name) not in choices:
+                raise InputError(
+                    f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}"
+                )
+        if not self.encoder or self.embedding == "one-hot":
+            object.__setattr__(self, "encoder", ENCODERS[self.embedding])
+        if self.overlap > self.window // 2:
+            raise InputError(f"overlap must be at most half the window of {self.window}")
+        if self.model == "s2e+se_ct" and self.hidden % self.heads:
+            raise InputError(f"heads must divide hidden, which is {self.hidden}")
+        if self.trained_layers and self.embedding != "contextual":
+            raise InputError("trained_layers needs the contextual embedding")
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any]) -> Self:
+        """A run from notebook parameters or a file. An unknown or ill-typed setting is named."""
+        names = [field.name for field in fields(cls)]
+        for name in settings:
+            if name not in names:
+                near = difflib.get_close_matches(str(name), names, n=1)
+                hint = f"did you mean {near[0]!r}?" if near else f"known: {', '.join(names)}"
+                raise InputError(f"unknown training setting {name!r}; {hint}")
+        return cls(**settings)
+
+    def changes(self) -> dict[str, Any]:
+        """The settings that differ from the defaults."""
+        values = ((field, getattr(self, field.name)) for field in fields(self))
+        return {field.name: value for field, value in values if value != field.default}
+
+    def pretrained(self) -> dict[str, str]:
+        """The settings that name a pretrained part which this run uses."""
+        parts = {"encoder": self.encoder, "reader": self.reader if self.model == "corefqa" else ""}
+        return {setting: name for setting, name in parts.items() if name}
+
+    @property
+    def control(self) -> str | None:
+        """The intervention that keeps this run out of the main comparisons, if any."""
+        return "gold mentions" if self.gold_mentions else None
+
+    def describe(self) -> str:
+        """A phrase that says what is trained, and on how much."""
+        source = Path(self.encoder).name
+        words = {
+            "contextual": f"{'fine-tuned' if self.trained_layers else 'frozen'} {source}",
+            "static": f"the static vectors of {source}",
+            "one-hot": "one-hot words",
+        }[self.embedding]
+        model = {"c2f": "C2F", "incremental": "Incremental", "corefqa": "CorefQA"}
+        order = "second-order " if self.order == 2 else ""
+        share = "all" if self.fraction == 1 else f"{100 * self.fraction:g}% of the"
+        return (
+            f"{order}{model.get(self.model, self.model)} on {words}, trained for {self.epochs} "
+            f"epoch{'s' * (self.epochs > 1)} on {share} training documents"
+            + (", with gold mentions" if self.gold_mentions else "")
+        )
+
+
+def _checked(name: str, value: Any, default: object) -> Any:
+    """The value in the type of its default, if it is of that kind and in range."""
+    if isinstance(default, tuple):
+        listed = isinstance(value, list | tuple) and value
+        if listed and all(type(layer) is int and layer >= 0 for layer in value):
+            return tuple(value)
+        raise InputError(f"{name} must be a list of layer numbers from 0, not {value!r}")
+    if isinstance(default, float) and type(value) is int:
+        value = float(value)
+    if type(value) is not type(default):
+        kind = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+        raise InputError(f"{name} must be {kind[type(default)]}, not {value!r}")
+    if isinstance(value, bool | str):
+        return value
+    if name in _SHARES:
+        allowed, rule = 0 < value <= 1, "above 0 and at most 1"
+    elif name in _PROBABILITIES:
+        allowed, rule = 0 <= value < 1, "at least 0 and below 1"
+    elif name == "order":
+        allowed, rule = value in (1, 2), "1 or 2"
+    elif name == "window":
+        allowed, rule = value >= 8, "at least 8"
+    elif name in _MAY_BE_ZERO:
+        allowed, rule = value >= 0, "at least 0"
+    else:
+        allowed, rule = 0 < value < math.inf, "above 0"
+    if not allowed:
+        raise InputError(f"{name} must be {rule}, not {value!r}")
+    return value

@@ -1,0 +1,68 @@
+"""A resolver as a folder: `model.json`, `weights.safetensors` and perhaps `pretrained/`."""
+
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+
+from ctlib.errors import InputError
+from ctlib.files import atomic, read_json, write_json
+from ctlib.models.base import Inventory, Resolver, resolver_class
+from ctlib.models.devices import choose_device
+from ctlib.models.encoders import build_encoder
+from ctlib.models.run import Run
+from ctlib.models.transformer import load_pretrained
+
+FORMAT = 1
+
+
+def save(resolver: Resolver, folder: Path) -> None:
+    """Write what training changed. Pretrained parts are only named; `bundle` adds them."""
+    with atomic(folder / "weights.safetensors") as draft:
+        save_file(resolver.learned(), draft)
+    description = {"run": asdict(resolver.run), "inventory": asdict(resolver.inventory)}
+    write_json(folder / "model.json", FORMAT, description)
+
+
+def load(folder: Path, device: str) -> Resolver:
+    if not (folder / "model.json").is_file():
+        raise InputError("not a saved resolver: it has no model.json", folder)
+    description = read_json(folder / "model.json", FORMAT)
+    run, inventory = Run.of(description["run"]), Inventory(**description["inventory"])
+    for setting, name in run.pretrained().items():
+        if (copy := folder / "pretrained" / Path(name).name).exists():
+            run = Run.of(asdict(run) | {setting: str(copy)})
+    with torch.random.fork_rng([]):
+        encoder = build_encoder(run, inventory.vocabulary)
+        resolver = resolver_class(run.model)(run, inventory, encoder)
+    path = folder / "weights.safetensors"
+    try:
+        weights = load_file(path)
+    except SafetensorError as error:
+        raise InputError(f"damaged weights: {error}", path) from error
+    shapes = [{n: w.shape for n, w in some.items()} for some in (weights, resolver.learned())]
+    if shapes[0] != shapes[1]:
+        raise InputError("these weights do not fit the resolver that model.json describes", path)
+    resolver.load_state_dict(weights, strict=False)
+    return resolver.to(choose_device(device)).eval()
+
+
+def bundle(source: Path, target: Path) -> None:
+    """Copy a saved resolver with its pretrained parts, so that it loads from its folder alone."""
+    shutil.copytree(source, target, dirs_exist_ok=True)
+    run = Run.of(read_json(source / "model.json", FORMAT)["run"])
+    for setting, name in run.pretrained().items():
+        copy = target / "pretrained" / Path(name).name
+        copy.parent.mkdir(exist_ok=True)
+        if setting == "reader" or run.embedding == "contextual":
+            for part in load_pretrained(name, run.window, answers=setting == "reader"):
+                part.save_pretrained(copy)
+        elif Path(name).is_file():
+            shutil.copyfile(name, copy)
+        else:
+            import spacy
+
+            spacy.load(name).to_disk(copy)

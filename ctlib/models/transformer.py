@@ -1,0 +1,123 @@
+"""Word vectors from any transformers encoder, read in overlapping windows."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from ctlib.document import Document
+from ctlib.errors import InputError
+from ctlib.models.devices import mixed_precision
+from ctlib.models.layers import mean_by
+from ctlib.models.passages import Passage
+from ctlib.models.run import Run
+
+
+class Transformer(nn.Module):
+    """The run's layers, each normalised and then joined: [words, layers * hidden]."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__()
+        self.run = run
+        self.tokenizer, self.model = load_pretrained(run.encoder, run.window)
+        stack = layer_stack(self.model)
+        if max(run.layers) > len(stack):
+            raise InputError(
+                f"layers asks for layer {max(run.layers)}, but {run.encoder} has {len(stack)}"
+            )
+        del stack[max(1, *run.layers) :]
+        train_top(self.model, stack, run.trained_layers)
+
+    def forward(self, passage: Passage) -> Tensor:
+        ids, owners = subwords(self.tokenizer, passage.document)
+        length, starts = windows(len(ids), self.run.window - 2, self.run.overlap)
+        first, last = torch.tensor([[self.tokenizer.cls_token_id], [self.tokenizer.sep_token_id]])
+        batch = torch.stack([torch.cat([first, ids[s : s + length], last]) for s in starts])
+        with mixed_precision(passage.device):
+            output = self.model(input_ids=batch.to(passage.device), output_hidden_states=True)
+        # Each subword is read in the window where it has the most context.
+        cuts = [0, *((a + length + b) // 2 for a, b in pairwise(starts)), len(ids)]
+        kept = [
+            (row, slice(1 + low - starts[row], 1 + high - starts[row]))
+            for row, (low, high) in enumerate(pairwise(cuts))
+        ]
+        layers = []
+        for layer in self.run.layers:
+            states = torch.cat([output.hidden_states[layer][part] for part in kept]).float()
+            words = mean_by(states, owners.to(passage.device) + 1, len(passage) + 1)[1:]
+            layers.append(nn.functional.layer_norm(words, words.shape[1:]))
+        return torch.cat(layers, dim=1)
+
+
+def load_pretrained(name: str, window: int, *, answers: bool = False) -> tuple[Any, Any]:
+    """The tokenizer and model in a folder or on the hub, with its head if it `answers`."""
+    import transformers
+
+    # The loading report lists pretraining heads that an encoder rightly leaves unused.
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    kind = transformers.AutoModelForQuestionAnswering if answers else transformers.AutoModel
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, add_prefix_space=True)
+        model = kind.from_pretrained(name, dtype=torch.float32)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot load the encoder {name!r}: {error}") from error
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+    limit = min(
+        tokenizer.model_max_length, getattr(model.config, "max_position_embeddings", window)
+    )
+    if window > limit:
+        raise InputError(f"window is {window}, but {name} reads at most {limit} subwords")
+    return tokenizer, model
+
+
+def layer_stack(model: Any) -> nn.ModuleList:
+    """The encoder's transformer layers, whatever its architecture calls them."""
+    depth = model.config.num_hidden_layers
+    return next(m for m in model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth)
+
+
+def train_top(model: nn.Module, stack: nn.ModuleList, count: int) -> None:
+    """Train only the top `count` layers, or the embeddings too if that is all of them."""
+    model.requires_grad_(count >= len(stack))
+    stack[max(0, len(stack) - count) :].requires_grad_(True)
+
+
+def word_pieces(tokenizer: Any, words: Sequence[str]) -> list[list[int]]:
+    """The subword ids of each word: at least one, and never a special token by its spelling."""
+    distinct = list(dict.fromkeys(words))
+    encoded = tokenizer(distinct, add_special_tokens=False, split_special_tokens=True)
+    pieces = dict(zip(distinct, encoded["input_ids"], strict=True))
+    return [pieces[word] or [tokenizer.unk_token_id] for word in words]
+
+
+def subwords(tokenizer: Any, document: Document) -> tuple[Tensor, Tensor]:
+    """Subword ids, and the word that each belongs to.
+
+    A speaker's name is written into the text wherever the speaker changes, as in s2e and
+    CorefQA. Its subwords belong to word -1.
+    """
+    items: list[tuple[str, int]] = []
+    previous = ""
+    for number, sentence in enumerate(document.sentences):
+        speaker = document.speakers[number] if document.speakers else ""
+        if speaker and speaker != previous:
+            items += [(speaker, -1), (":", -1)]
+        previous = speaker
+        items += [(document.words[i], i) for i in sentence]
+    texts, words = zip(*items, strict=True)
+    pieces = zip(word_pieces(tokenizer, texts), words, strict=True)
+    ids, owners = torch.tensor([(piece, word) for some, word in pieces for piece in some]).T
+    return ids, owners
+
+
+def windows(total: int, limit: int, overlap: int) -> tuple[int, list[int]]:
+    """The length and starts of the fewest equal windows that cover `total`: none is padded."""
+    count = max(1, math.ceil((total - overlap) / (limit - overlap)))
+    length = math.ceil((total + (count - 1) * overlap) / count)
+    return length, torch.linspace(0, total - length, count).round().long().tolist()
