@@ -22,3 +22,10 @@ def _cell(value: object) -> str:
     if value is None:
         return "-"
     return f"{value:.2f}" if isinstance(value, float) else str(value)
+
+
+def positive(text: str) -> int:
+    """An argument that counts something."""
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)

@@ -1,0 +1,136 @@
+"""`ctlib train`, `ctlib sweep` and `ctlib predict`."""
+
+import argparse
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from ctlib.cli.output import positive, print_json, print_table
+from ctlib.cli.results import add_store, print_runs, summarise
+from ctlib.errors import InputError
+from ctlib.models import Run
+
+_DEVICE = "auto, cpu, cuda or cuda:N"
+
+
+def register(commands: argparse._SubParsersAction) -> None:
+    summary = "train one resolver, or resume it, and store each epoch's predictions"
+    train = commands.add_parser("train", help=summary, description=summary)
+    train.add_argument("--corpus", default="ontogum", help="a name or path (default: ontogum)")
+    train.add_argument("--device", default="auto", help=_DEVICE)
+    train.add_argument("--out", type=Path, metavar="DIR", help="save the model with its encoder")
+    add_store(train)
+    settings = train.add_argument_group("settings", "The manual's page on resolvers explains them.")
+    for field in fields(Run):
+        flag, default = f"--{field.name.replace('_', '-')}", field.default
+        options: dict[str, Any] = {"type": type(default), "help": f"default: {default or 'none'}"}
+        if isinstance(default, tuple):
+            options |= {"type": int, "nargs": "+"}
+        elif isinstance(default, bool):
+            options = {"action": "store_true"}
+        settings.add_argument(flag, default=default, **options)
+    train.set_defaults(run=_train)
+
+    summary = "train the runs of a study that are missing"
+    sweep = commands.add_parser("sweep", help=summary, description=summary)
+    text = "a YAML file of parameters, laid over the published ones"
+    sweep.add_argument("-f", dest="params", type=Path, metavar="PARAMS", help=text)
+    sweep.add_argument("--store", metavar="DIR", help="in place of the store in PARAMS")
+    sweep.add_argument("--device", help=f"in place of the device in PARAMS: {_DEVICE}")
+    text = "list the missing runs, and download the corpus and encoders that they need"
+    sweep.add_argument("--dry-run", action="store_true", help=text)
+    where = sweep.add_mutually_exclusive_group()
+    text = "local processes, which share the cores or the GPU (default: 2)"
+    where.add_argument("--workers", type=positive, default=2, metavar="N", help=text)
+    where.add_argument("--scheduler", metavar="ADDRESS", help="a running Dask scheduler")
+    where.add_argument("--slurm", type=positive, metavar="JOBS", help="start Dask workers on SLURM")
+    sweep.set_defaults(run=_sweep)
+
+    summary = "find the entities of texts"
+    predict = commands.add_parser("predict", help=summary, description=summary)
+    predict.add_argument("files", nargs="+", metavar="FILE", help="plain text or a corpus file")
+    predict.add_argument("--model", metavar="DIR", help="a saved model (default: the shipped one)")
+    predict.add_argument("--device", default="auto", help=_DEVICE)
+    predict.add_argument("--out", type=Path, metavar="F", help="write .conll, .conllu or .jsonl")
+    predict.set_defaults(run=_predict)
+
+
+def _train(arguments: argparse.Namespace) -> None:
+    run = Run.of({field.name: getattr(arguments, field.name) for field in fields(Run)})
+    if arguments.out and arguments.out.exists() and any(arguments.out.iterdir()):
+        raise InputError("this folder is not empty", arguments.out)
+
+    from ctlib.models.saving import bundle
+    from ctlib.study.corpus import Corpus
+    from ctlib.study.running import train_run
+    from ctlib.study.store import Store
+
+    corpus, store = Corpus(arguments.corpus), Store(arguments.store)
+    train_run(run, corpus, store.own, arguments.device, wait=True, progress=True)
+    model = store.own / "runs" / corpus.id_of(run) / "model"
+    if arguments.out:
+        bundle(model, arguments.out)
+    summary = summarise(store.record(corpus.id_of(run)))
+    if arguments.json:
+        print_json(summary | {"folder": str(arguments.out or model)})
+    else:
+        print_runs([summary])
+        print(f"The model is in {arguments.out or model}")
+
+
+def _sweep(arguments: argparse.Namespace) -> None:
+    from ctlib.book.parameters import read_params
+    from ctlib.study import grid, sweep
+    from ctlib.study.corpus import Corpus
+    from ctlib.study.store import Store
+
+    given = read_params(arguments.params)
+    runs = grid(given["embeddings"], given["fractions"], given["seeds"], given["epochs"])
+    runs |= {label: Run.of(settings) for label, settings in given["resolvers"].items()}
+    corpus, store = Corpus(given["corpus"]), Store(arguments.store or given["store"])
+    named = {corpus.id_of(run): run for run in runs.values()}
+    missing = {name: run for name, run in named.items() if not store.has(name)}
+    print(f"{len(missing)} of {len(named)} runs are missing.", file=sys.stderr)
+    if arguments.dry_run:
+        rows = [{"id": n, "seed": r.seed, "resolver": r.describe()} for n, r in missing.items()]
+        (print_json if arguments.json else print_table)(rows)
+        if missing:
+            sweep.prefetch(list(missing.values()), corpus)
+        return
+    pool: AbstractContextManager = nullcontext()
+    if missing and (arguments.scheduler or arguments.slurm):
+        pool = sweep.dask_pool(arguments.scheduler, arguments.slurm)
+    elif len(missing) > 1 and arguments.workers > 1:
+        pool = sweep.local_pool(min(arguments.workers, len(missing)))
+    with pool as workers:
+        device = arguments.device or given["device"]
+        sweep.train_all(list(missing.values()), corpus, store.own, device, workers)
+    (print_json if arguments.json else print_runs)([summarise(store.record(n)) for n in named])
+
+
+def _predict(arguments: argparse.Namespace) -> None:
+    from tqdm import tqdm
+
+    from ctlib import corpora
+    from ctlib.models import load_resolver
+
+    documents = corpora.read(arguments.files)
+    resolver = load_resolver(arguments.model, arguments.device)
+    found = resolver.predict(tqdm(documents, unit="document", delay=2, leave=False))
+    resolved = [
+        replace(document, entities=entities, singletons=False)
+        for document, entities in zip(documents, found, strict=True)
+    ]
+    if arguments.out:
+        corpora.write(resolved, arguments.out)
+    for document in resolved:
+        if arguments.json:
+            sentences = [document.words[s.start : s.stop] for s in document.sentences]
+            clusters = [[(m.start, m.end) for m in entity] for entity in document.entities]
+            print_json({"doc_key": document.id, "sentences": sentences, "clusters": clusters})
+            continue
+        print(f"{document.id}: {len(document.entities)} entities")
+        for number, entity in enumerate(() if arguments.out else document.entities, 1):
+            print(f"{number:4}  " + " | ".join(map(document.text, entity)))

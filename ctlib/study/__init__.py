@@ -1,0 +1,7 @@
+"""Runs and their results: a notebook says what it needs, and only what is missing is computed."""
+
+from ctlib.models import Run
+from ctlib.study.study import Study
+from ctlib.study.sweep import grid
+
+__all__ = ["Run", "Study", "grid"]

@@ -1,0 +1,57 @@
+"""The corpus of a study, and the names that it gives to results."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from ctlib import corpora
+from ctlib.document import Document
+from ctlib.files import digest
+from ctlib.models import Run
+
+# Stored runs are keyed by this. Raise it with any change that can move a prediction.
+TRAINING_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Corpus:
+    location: str
+
+    @property
+    def name(self) -> str:
+        """A path's last part alone: results must not say where someone keeps their files."""
+        return Path(self.location).name
+
+    @cached_property
+    def checksum(self) -> str:
+        return corpora.checksum(self.location)
+
+    def load(self, split: str) -> tuple[Document, ...]:
+        return _load(self.location, self.checksum, split)
+
+    def parsed(self, split: str) -> tuple[Document, ...]:
+        """The documents with syntax, from spaCy where the corpus has none."""
+        return _parse(self.location, self.checksum, split)
+
+    def key(self, parts: Mapping[str, Any]) -> str:
+        return digest(self.checksum, parts)
+
+    def id_of(self, system: Run | str) -> str:
+        """The name under which a run, "gold" or "string-match" is stored."""
+        if isinstance(system, str):
+            return f"{system}-{self.key({})}"
+        key = self.key({"training": TRAINING_VERSION, **system.changes()})
+        return f"{system.model}-{system.embedding}-{key}"
+
+
+# The checksum is an argument so that an edited corpus is read again.
+@lru_cache(maxsize=6)
+def _load(location: str, checksum: str, split: str) -> tuple[Document, ...]:
+    return corpora.load(location, split)
+
+
+@lru_cache(maxsize=6)
+def _parse(location: str, checksum: str, split: str) -> tuple[Document, ...]:
+    return corpora.with_syntax(_load(location, checksum, split))

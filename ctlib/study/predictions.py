@@ -1,0 +1,31 @@
+"""Predictions as a table: one row a mention, with its epoch, document, entity, start and end."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ctlib.document import Document, Entities, as_entities
+
+NUMBERS = dict.fromkeys(("epoch", "entity", "start", "end"), "int32")
+
+
+def to_table(documents: Sequence[Document], found: Sequence[Entities], epoch: int) -> pd.DataFrame:
+    rows = [
+        (epoch, document.id, number, mention.start, mention.end)
+        for document, entities in zip(documents, found, strict=True)
+        for number, entity in enumerate(entities)
+        for mention in entity
+    ]
+    table = pd.DataFrame(rows, columns=["epoch", "document", "entity", "start", "end"])
+    return table.astype({**NUMBERS, "document": "string"})
+
+
+def to_entities(table: pd.DataFrame, epoch: int, documents: Sequence[str]) -> dict[str, Entities]:
+    """One epoch's entities for each document, including those where it found none."""
+    found: dict[str, dict[int, list[tuple[int, int]]]] = {d: defaultdict(list) for d in documents}
+    rows = table[table.epoch == epoch]
+    columns = (rows[name].tolist() for name in ("document", "entity", "start", "end"))
+    for document, entity, start, end in zip(*columns, strict=True):
+        found[document][entity].append((start, end))
+    return {document: as_entities(spans.values()) for document, spans in found.items()}

@@ -1,0 +1,136 @@
+"""Train one run into a store: exactly once, however many processes try or are killed."""
+
+import platform
+import shutil
+import subprocess
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import filelock
+import pandas as pd
+import torch
+from tqdm import tqdm
+
+from ctlib.document import Document, Entities
+from ctlib.evaluation import conll_f1, count
+from ctlib.files import read_json, write_json
+from ctlib.folders import data_folder
+from ctlib.models import Run, saving
+from ctlib.models.devices import choose_device, fast_bfloat16
+from ctlib.models.training import train
+from ctlib.study.corpus import TRAINING_VERSION, Corpus
+from ctlib.study.predictions import to_table
+from ctlib.study.store import FORMAT, read_table, write_table
+
+
+def train_run(
+    run: Run, corpus: Corpus, store: Path, device: str, *, wait: bool, progress: bool
+) -> None:
+    """Train the run unless the store has it. If another process is at it, `wait` or return."""
+    name = corpus.id_of(run)
+    work, home = store / "unfinished" / name, store / "runs" / name
+    work.parent.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(work.parent / f"{name}.lock")  # The system frees it if we die.
+    try:
+        lock.acquire(blocking=wait)
+    except filelock.Timeout:
+        return
+    try:
+        if not (home / "run.json").exists():
+            chosen = choose_device(device)
+            with tqdm(desc=name, unit="step", leave=False, **_quiet(progress)) as bar:
+                _train(run, corpus, work, chosen, bar)
+            _finish(run, corpus, work, home, chosen)
+            # Scores of the published run of this name describe other predictions.
+            shutil.rmtree(store / "scores" / name, ignore_errors=True)
+        shutil.rmtree(work, ignore_errors=True)
+    finally:
+        lock.release()
+
+
+def _quiet(progress: bool) -> dict[str, Any]:
+    return {} if progress else {"disable": True}
+
+
+def _train(run: Run, corpus: Corpus, work: Path, device: torch.device, bar: tqdm) -> None:
+    def on_step(step: int, steps: int) -> None:
+        bar.total = steps
+        bar.update(step - bar.n)
+
+    # With one checkpoint there is nothing for the dev split to choose.
+    dev, test = corpus.load("dev") if run.epochs > 1 else (), corpus.load("test")
+    state, cache = work / "state.safetensors", data_folder() / "features"
+    clock = time.perf_counter()
+    for epoch, resolver in train(run, corpus.load("train"), device, state, cache, on_step):
+        found = resolver.predict(test)
+        write_table(work / f"{epoch}.parquet", to_table(test, found, epoch))
+        result = {"dev": _f1(dev, resolver.predict(dev)), "test": _f1(test, found)}
+        if _best([*_epochs(work, epoch - 1), result]) == epoch:
+            saving.save(resolver, work / "model")
+        seconds, clock = time.perf_counter() - clock, time.perf_counter()
+        write_json(work / f"{epoch}.json", FORMAT, {**result, "seconds": seconds})
+        bar.set_postfix(epoch=epoch, dev=result["dev"])
+
+
+def _finish(run: Run, corpus: Corpus, work: Path, home: Path, device: torch.device) -> None:
+    epochs = _epochs(work, run.epochs)
+    tables = [read_table(work / f"{epoch}.parquet")[0] for epoch in range(1, run.epochs + 1)]
+    write_table(home / "predictions.parquet", pd.concat(tables))
+    shutil.copytree(work / "model", home / "model", dirs_exist_ok=True)
+    record = {
+        "id": home.name,
+        "settings": asdict(run),
+        "corpus": corpus.name,
+        "checksum": corpus.checksum,
+        "training_version": TRAINING_VERSION,
+        "documents": [document.id for document in corpus.load("test")],
+        "best_epoch": _best(epochs),
+        "dev": [epoch["dev"] for epoch in epochs],
+        "test": [epoch["test"] for epoch in epochs],
+        "seconds": round(sum(epoch["seconds"] for epoch in epochs), 1),
+        "commit": _commit(),
+        "versions": {
+            "python": platform.python_version(),
+            **{name: version(name) for name in ("ctlib", "torch", "transformers", "numpy")},
+        },
+        "hardware": _hardware(device),
+    }
+    write_json(home / "run.json", FORMAT, record)
+
+
+def _epochs(work: Path, last: int) -> list[dict[str, Any]]:
+    return [read_json(work / f"{epoch}.json", FORMAT) for epoch in range(1, last + 1)]
+
+
+def _best(epochs: Sequence[dict[str, Any]]) -> int:
+    """The first epoch with the highest dev score."""
+    scores = [epoch["dev"] or 0 for epoch in epochs]
+    return scores.index(max(scores)) + 1
+
+
+def _f1(documents: Sequence[Document], found: Sequence[Entities]) -> float | None:
+    counts = [count(d.entities, entities) for d, entities in zip(documents, found, strict=True)]
+    return float(conll_f1(sum(counts[1:], counts[0]))) if counts else None
+
+
+def _commit() -> str | None:
+    """The commit of ctlib's checkout, marked "-dirty" if edited. An installed copy has none."""
+    root = Path(__file__).parents[2]
+    if not ((root / ".git").exists() and shutil.which("git")):
+        return None
+    command = ["git", "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*"]
+    return subprocess.run(command, cwd=root, capture_output=True, text=True).stdout.strip() or None
+
+
+def _hardware(device: torch.device) -> str:
+    if device.type == "cuda":
+        name = torch.cuda.get_device_name(device)
+    else:
+        processor = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
+        threads = torch.get_num_threads()
+        name = f"{processor}, {threads} thread{'s' * (threads > 1)}"
+    return f"{name}, {'bfloat16' if fast_bfloat16(device) else 'float32'} encoders"

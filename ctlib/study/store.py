@@ -1,0 +1,107 @@
+"""Results on disk: the reader's own folder, laid over the published one.
+
+runs/ID/run.json              settings, provenance and each epoch's F1; written last
+runs/ID/predictions.parquet   each epoch's predicted test mentions
+runs/ID/model/                the weights of the epoch best on dev
+scores/ID/KEY.parquet         scores of each epoch and document
+tables/NAME-KEY.parquet       tables derived from those
+unfinished/ID/                what a killed run resumes from
+"""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ctlib.document import Entities
+from ctlib.errors import InputError
+from ctlib.files import atomic, check_format, read_json
+from ctlib.folders import study_folder
+from ctlib.study.predictions import to_entities
+
+FORMAT = 1
+
+
+class Store:
+    """Reads from the reader's folder, then from the published results; writes only the first."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.own = Path(folder).expanduser().absolute()
+        if self.own.exists() and not self.own.is_dir():
+            raise InputError("the store must be a folder", folder)
+        self.published = published_folder()
+
+    def find(self, name: str) -> Path | None:
+        paths = (self.own / name, self.published / name)
+        return next((path for path in paths if path.exists()), None)
+
+    def has(self, run: str) -> bool:
+        return self.find(f"runs/{run}/run.json") is not None
+
+    def record(self, run: str) -> dict[str, Any]:
+        return read_json(self._folder(run) / "run.json", FORMAT)
+
+    def records(self) -> list[dict[str, Any]]:
+        roots = (self.published, self.own)
+        paths = {p.parent.name: p for root in roots for p in root.glob("runs/*/run.json")}
+        return [read_json(path, FORMAT) for _, path in sorted(paths.items())]
+
+    def predictions(self, run: str) -> pd.DataFrame:
+        return read_table(self._folder(run) / "predictions.parquet")[0]
+
+    def entities(self, run: str, epoch: int | None) -> dict[str, Entities]:
+        """Each test document's predicted entities, by default at the epoch best on dev."""
+        record = self.record(run)
+        epoch = record["best_epoch"] if epoch is None else epoch
+        if not 1 <= epoch <= len(record["test"]):
+            raise InputError(f"{run} has epochs 1 to {len(record['test'])}, and no epoch {epoch}")
+        return to_entities(self.predictions(run), epoch, record["documents"])
+
+    def scores(self, system: str, key: str) -> Path | None:
+        """Stored scores. Published ones do not describe a run that the reader trained again."""
+        name = f"scores/{system}/{key}.parquet"
+        retrained = (self.own / "runs" / system / "run.json").exists()
+        return None if retrained and not (self.own / name).exists() else self.find(name)
+
+    def _folder(self, run: str) -> Path:
+        path = self.find(f"runs/{run}/run.json")
+        if path is None:
+            raise InputError(f"no run is called {run!r}; `ctlib runs` lists them")
+        return path.parent
+
+
+def published_folder() -> Path:
+    """The results of the study that is open: a fork's own, or those that came with ctlib."""
+    here = Path.cwd()
+    return (here if (here / "results" / "runs").is_dir() else study_folder()) / "results"
+
+
+def write_table(path: Path, frame: pd.DataFrame, about: Mapping[str, Any] | None = None) -> None:
+    """Write Parquet, with the format's version and `about` in its metadata."""
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    metadata = {"ctlib": json.dumps({"format": FORMAT, **(about or {})})}
+    encodings = {f.name: "DELTA_BINARY_PACKED" for f in table.schema if f.name in ("start", "end")}
+    with atomic(path) as draft:
+        pq.write_table(
+            table.replace_schema_metadata(metadata),
+            draft,
+            compression="zstd",
+            compression_level=9,
+            write_statistics=False,
+            use_dictionary=[name for name in table.column_names if name not in encodings],
+            column_encoding={n: e for n, e in encodings.items() if frame[n].dtype.kind == "i"},
+        )
+
+
+def read_table(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
+    try:
+        with pq.ParquetFile(path) as file:
+            about = json.loads((file.metadata.metadata or {}).get(b"ctlib", "{}"))
+            check_format(about, FORMAT, path)
+            return file.read().to_pandas(), about
+    except pa.ArrowException as error:
+        raise InputError(f"damaged Parquet file: {error}", path) from error
