@@ -64,7 +64,7 @@ class Run:
     pretraining: int = 0
     learning_rate: float = 1e-3
     encoder_learning_rate: float = 2e-5
-    dropout: float = 0.3
+    dropout: float = 0.15
     average: float = 0.0
 
     def __post_init__(self) -> None:
