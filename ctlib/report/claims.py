@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
+from math import isnan
 from typing import Any
 
 from ctlib.report.quoted import CLAIMS
@@ -36,6 +37,8 @@ def claim(
     verdicts = [verdict(each) for each in sets]
     rows.append(["<b>Verdict</b>", *map(_badge, verdicts)])
     caption = f"Claim {number}: {statement}. Quoted from {source}: {paper}. Here: {ours}."
+    if any(isnan(c.estimate.low) for each in sets for c in each):
+        caption += " These data are too few to test a condition that has no interval."
     html = f'<div id="claim-{number}">{captioned(_table(header, rows), caption, True)}</div>'
     record = {"number": number, "ours": ours, "verdicts": verdicts}
     show({"text/html": html, "text/plain": f"{caption} Verdict: {verdicts[0]}."}, claim=record)
