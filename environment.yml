@@ -23,7 +23,7 @@ dependencies:
   - safetensors=0.8.0
   - spacy=3.8.16
   - spacy-model-en_core_web_sm=3.8.0
-  - spacy-model-en_core_web_md=3.8.0
+  - spacy-model-en_core_web_lg=3.8.0
   - distributed=2026.8.0
   - dask-jobqueue=0.9.0
   # Statistics

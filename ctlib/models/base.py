@@ -99,10 +99,11 @@ def new_resolver(run: Run, examples: Sequence[Passage], cache: Path | None = Non
     if run.embedding == "one-hot":
         counts = Counter(word.lower() for text in texts for word in text.words)
         vocabulary = sorted(word for word, count in counts.items() if count > 1)
+    torch.manual_seed(run.seed)
     encoder = build_encoder(run, vocabulary, cache).to(examples[0].device)
-    # Loading an encoder draws random numbers, but only if its features are not cached.
     with torch.no_grad():
         size = encoder(examples[0]).shape[1]
+    # Seed again: loading an encoder draws random numbers, unless its features were cached.
     torch.manual_seed(run.seed)
     inventory = Inventory(size, sorted({text.genre for text in texts} - {""}), vocabulary)
     return resolver_class(run.model)(run, inventory, encoder).to(examples[0].device)

@@ -15,7 +15,8 @@ MODULES = {
     module.name.replace("_", "+", 1): module.name
     for module in pkgutil.iter_modules([str(Path(__file__).parent / "resolvers")])
 }
-ENCODERS = {"contextual": "FacebookAI/roberta-base", "static": "en_core_web_md", "one-hot": ""}
+# spaCy's medium pipeline will not do: its pruned table gives unlike words one vector.
+ENCODERS = {"contextual": "FacebookAI/roberta-base", "static": "en_core_web_lg", "one-hot": ""}
 
 _SHARES = {"fraction", "ratio"}
 _PROBABILITIES = {"dropout", "average", "threshold"}

@@ -43,7 +43,6 @@ def train(
     if not any(passage.document.entities for passage in examples):
         raise InputError("the training documents have no coreference annotation")
     with _repeatable(device):
-        torch.manual_seed(run.seed)
         trainer = _Trainer(new_resolver(run, examples, cache), len(examples))
         done = trainer.restore(state) if state.exists() else 0
         for number in range(done, run.pretraining + run.epochs):

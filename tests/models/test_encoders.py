@@ -1,0 +1,97 @@
+from dataclasses import replace
+
+import pytest
+import torch
+
+from ctlib import InputError
+from ctlib.document import Document
+from ctlib.models import encoders
+from ctlib.models.encoders import Frozen
+from ctlib.models.passages import passages
+from ctlib.models.transformer import Transformer, subwords, windows
+
+
+def whole(document):
+    return next(passages(document, torch.device("cpu")))
+
+
+# SpanBERT has BERT's architecture.
+@pytest.mark.parametrize("kind", ["bert", "roberta", "longformer"])
+@pytest.mark.parametrize("trained", [0, 1, 2])
+def test_only_the_chosen_layers_train(kind, trained, tiny, small, fit, texts):
+    run = small(encoder=tiny(kind), trained_layers=trained, encoder_learning_rate=0.01)
+    resolver = fit(run, texts[:2])
+    before = Transformer(run).state_dict()
+    changed = " ".join(
+        name
+        for name, weight in resolver.encoder.state_dict().items()
+        if not torch.equal(weight, before[name])
+    )
+    parts = [part in changed for part in ("layer.1.", "layer.0.", "embeddings")]
+    assert parts == [trained >= 1, trained == 2, trained == 2]
+    assert len(resolver.predict(texts[:1])) == 1
+
+
+def test_each_word_is_read_from_its_own_subwords_across_windows(tiny, small, texts):
+    encoder = Transformer(small(encoder=tiny(), layers=[0], window=24, overlap=8)).eval()
+    encoder.model.embeddings.position_embeddings.weight.data.zero_()
+    spoken = next(text for text in texts if text.speakers)
+    alone = [encoder(whole(Document("w", (word,), (0,)))) for word in spoken.words]
+    torch.testing.assert_close(encoder(whole(spoken)), torch.cat(alone), atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("total", [1, 9, 10, 11, 17, 100, 101])
+def test_windows_cover_everything_within_the_limit(total):
+    length, starts = windows(total, 10, 4)
+    assert length <= 10
+    assert {start + i for start in starts for i in range(length)} == set(range(total))
+
+
+def test_speakers_enter_the_text_and_special_tokens_do_not(tiny, small):
+    tokenizer = Transformer(small(encoder=tiny())).tokenizer
+    document = Document("d", ("[SEP]", "a", "​"), (0, 1, 2), speakers=("a", "a", "e"))
+    ids, owners = subwords(tokenizer, document)
+    assert owners.unique_consecutive().tolist() == [-1, 0, 1, -1, 2]
+    assert tokenizer.sep_token_id not in ids
+
+
+def test_cached_features_equal_fresh_ones_and_need_no_encoder(
+    tiny, small, texts, tmp_path, monkeypatch
+):
+    run, passage = small(encoder=tiny()), whole(texts[0])
+    fresh = Frozen(run)(passage)
+    Frozen(run, tmp_path)(passage)
+    assert not torch.equal(Frozen(replace(run, layers=(0, 1)), tmp_path)(passage), fresh)
+    monkeypatch.setattr(encoders, "_shared_transformer", None)
+    assert torch.equal(Frozen(run, tmp_path)(passage), fresh)
+
+
+@pytest.mark.parametrize("opening, ending", [("", "\n"), ("﻿", "\r\n\r\n")])
+def test_a_glove_file(opening, ending, small, tmp_path):
+    path = tmp_path / "glove.txt"
+    path.write_bytes((opening + ending.join(["cat 1 0 0", ". . . 0 0 1", "dog 0 1 0"])).encode())
+    encoder = Frozen(small(embedding="static", encoder=str(path)))
+    vectors = encoder(whole(Document("d", ("Cat", "dog", "emu"), (0,))))
+    assert vectors[:2].argmax(dim=1).tolist() == [0, 1]
+    assert not vectors[2].any()
+
+
+def test_a_cut_glove_line_is_named(small, texts, tmp_path):
+    path = tmp_path / "glove.txt"
+    path.write_text("cat 1 0 0\ndog 0 1\n")
+    with pytest.raises(InputError, match=r"glove.txt:2: expected a word and 3 numbers"):
+        Frozen(small(embedding="static", encoder=str(path)))(whole(texts[0]))
+
+
+def test_spacy_vectors_put_like_words_together(small):
+    encoder = Frozen(small(embedding="static", encoder="en_core_web_lg"))
+    man, woman, seven = encoder(whole(Document("d", ("man", "woman", "seven"), (0,))))
+    assert man @ woman > man @ seven
+
+
+@pytest.mark.parametrize(
+    "settings, cause", [({"layers": [3]}, "has 2"), ({"window": 512}, "at most 140 subwords")]
+)
+def test_settings_that_the_encoder_cannot_meet(settings, cause, tiny, small):
+    with pytest.raises(InputError, match=cause):
+        Transformer(small(encoder=tiny(), **settings))
