@@ -76,6 +76,17 @@ def distribute(file: Path | None, chapters: Iterable[Path]) -> dict[str, dict[st
     return shares
 
 
+def chapter_parameters(chapter: str, file: Path | None) -> dict[str, Any]:
+    """The values that a chapter would run with: its defaults, under those of a params file."""
+    chapters = notebooks(Path()) or notebooks(study_folder())
+    notebook = next((path for path in chapters if path.stem == chapter), None)
+    if notebook is None:
+        raise InputError(f"this study has no notebooks/{chapter}.ipynb")
+    lines = _lines(parameters_cell(notebook), ast.AnnAssign)
+    defaults = {ast.unparse(line.target): ast.literal_eval(line.value) for line in lines}
+    return defaults | distribute(file, chapters)[chapter]
+
+
 def parameters_cell(notebook: Path) -> str:
     """The source of a notebook's parameters cell, or "" if it has none."""
     try:

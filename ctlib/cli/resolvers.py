@@ -33,9 +33,9 @@ def register(commands: argparse._SubParsersAction) -> None:
         settings.add_argument(flag, default=default, **options)
     train.set_defaults(run=_train)
 
-    summary = "train the runs of a study that are missing"
+    summary = "train the missing runs of the chapters on scaling, embeddings and recency"
     sweep = commands.add_parser("sweep", help=summary, description=summary)
-    text = "a YAML file of parameters, laid over the published ones"
+    text = "a params file, as for `ctlib book` (default: the published study)"
     sweep.add_argument("-f", dest="params", type=Path, metavar="PARAMS", help=text)
     sweep.add_argument("--store", metavar="DIR", help="in place of the store in PARAMS")
     sweep.add_argument("--device", help=f"in place of the device in PARAMS: {_DEVICE}")
@@ -81,12 +81,12 @@ def _train(arguments: argparse.Namespace) -> None:
 
 
 def _sweep(arguments: argparse.Namespace) -> None:
-    from ctlib.book.parameters import read_params
+    from ctlib.book.parameters import chapter_parameters
     from ctlib.study import grid, sweep
     from ctlib.study.corpus import Corpus
     from ctlib.study.store import Store
 
-    given = read_params(arguments.params)
+    given = chapter_parameters("scaling", arguments.params)
     runs = grid(given["embeddings"], given["fractions"], given["seeds"], given["epochs"])
     runs |= {label: Run.of(settings) for label, settings in given["resolvers"].items()}
     corpus, store = Corpus(given["corpus"]), Store(arguments.store or given["store"])
