@@ -8,6 +8,17 @@ window: 10
 permutations: 1000
 seed: 0
 
+# The grid: one C2F run for each embedding, fraction of the training documents and seed.
+embeddings:
+  contextual: {hidden: 64, ffnn: 64, ratio: 0.2, antecedents: 12}
+  static: {hidden: 64, ffnn: 64, ratio: 0.2, antecedents: 12, lstm: 64, learning_rate: 0.003}
+  one-hot: {hidden: 64, ffnn: 64, ratio: 0.2, antecedents: 12, lstm: 64, learning_rate: 0.003}
+fractions: [0.02, 0.05, 0.1, 0.3, 1.0]
+seeds: [0, 1, 2]
+epochs: 20
+# Other resolvers, whose checkpoints join the grid's in "Scaling".
+resolvers: {}
+
 strong_vs_weak:
   strong: {}
   weak: {fraction: 0.05, epochs: 2}

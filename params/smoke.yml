@@ -5,6 +5,14 @@ store: store
 window: 5
 permutations: 100
 
+embeddings:
+  one-hot: {hidden: 32, ffnn: 32, learning_rate: 0.01}
+fractions: [0.5, 1.0]
+seeds: [0, 1]
+epochs: 4
+resolvers:
+  s2e: {model: s2e, embedding: one-hot, hidden: 32, ffnn: 32, epochs: 2}
+
 strong_vs_weak:
   strong: {embedding: one-hot, epochs: 10}
   weak: {embedding: one-hot, fraction: 0.5, epochs: 1}
