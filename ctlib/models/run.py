@@ -56,8 +56,8 @@ class Run:
     # The questions of CorefQA
     reader: str = "distilbert/distilbert-base-cased-distilled-squad"
     reader_layers: int = 3
-    reach: int = 56
-    questions: int = 16
+    reach: int = 48
+    questions: int = 12
     # Training
     fraction: float = 1.0
     seed: int = 0
@@ -83,6 +83,8 @@ class Run:
             raise InputError(f"overlap must be at most half the window of {self.window}")
         if self.model == "s2e+se_ct" and self.hidden % self.heads:
             raise InputError(f"heads must divide hidden, which is {self.hidden}")
+        if self.model != "c2f" and (self.order > 1 or self.word_match):
+            raise InputError("order and word_match are settings of the model c2f")
         if self.trained_layers and self.embedding != "contextual":
             raise InputError("trained_layers needs the contextual embedding")
 

@@ -64,6 +64,7 @@ class _Trainer:
     def __init__(self, resolver: Resolver, examples: int) -> None:
         self.resolver, run = resolver, resolver.run
         self.steps = examples * (run.pretraining + run.epochs)
+        self.switch = examples * run.pretraining
         self.weights = {n: w for n, w in resolver.named_parameters() if w.requires_grad}
         # Transformers are held in an attribute called `model`, and learn more slowly.
         slow = {name for name in self.weights if ".model." in name}
@@ -87,14 +88,20 @@ class _Trainer:
                 f"the loss is not a number in epoch {max(epoch, 0)}, on {passage.document.id}; "
                 "the last good checkpoint is kept. Try a lower learning_rate"
             )
-        warm_up = min(WARM_UP_STEPS, self.steps / 10)
-        scale = min((step + 1) / warm_up, 1, (self.steps - step) / (self.steps - warm_up))
+        scale = self.schedule(step)
         for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
             group["lr"] = rate * scale
         self.optimizer.step()
         decay = min(resolver.run.average, step / (step + 10))
         for name, mean in self.means.items():
             mean.lerp_(self.weights[name].detach(), 1 - decay)
+
+    def schedule(self, step: int) -> float:
+        """The share of the learning rate at a step. Pretraining has a rise and fall of its own."""
+        first, last = (0, self.switch) if step < self.switch else (self.switch, self.steps)
+        step, steps = step - first, last - first
+        warm_up = min(WARM_UP_STEPS, steps / 10)
+        return min((step + 1) / warm_up, 1, (steps - step) / (steps - warm_up))
 
     @contextmanager
     def averaged(self) -> Iterator[None]:

@@ -4,20 +4,19 @@ import torch
 from torch import Tensor, nn
 
 from ctlib.models.passages import Passage
-
-PARTS = 3  # The words' vectors are compared in parts: with three layers, one part a layer.
-COUNT = 4 + PARTS
+from ctlib.models.run import Run
 
 
 class WordMatch(nn.Module):
-    def __init__(self, ffnn: int) -> None:
+    def __init__(self, run: Run) -> None:
         super().__init__()
-        self.coarse = nn.Linear(COUNT, 1, bias=False)
-        self.fine = nn.Linear(COUNT, ffnn, bias=False)
+        self.parts = len(run.layers) if run.embedding == "contextual" else 1
+        self.coarse = nn.Linear(6 + self.parts, 1, bias=False)
+        self.fine = nn.Linear(6 + self.parts, run.ffnn, bias=False)
         nn.init.constant_(self.coarse.weight, 0.5)
 
     def compare(self, passage: Passage, spans: Tensor, heads: Tensor, words: Tensor) -> Tensor:
-        """Shared head, shared words both ways, nesting and cosines: [spans, spans, COUNT]."""
+        """Shared head and words, overlap, nearness, and a cosine a layer: [spans, spans, n]."""
         first, last = spans.T
         _, spelling, counts = passage.spelling_of.unique(return_inverse=True, return_counts=True)
         position = torch.arange(len(passage), device=spans.device)
@@ -28,7 +27,9 @@ class WordMatch(nn.Module):
         weighted = bag * counts**-0.5  # A rare word says more than "the".
         covered = weighted @ bag.T / weighted.sum(dim=1, keepdim=True)
         nested = ((first[:, None] <= last) & (last[:, None] >= first)).float()
+        sentence = passage.sentence_of[first]
+        near = [(sentence[:, None] - sentence == step).float() for step in (0, 1)]
         pooled = heads.detach() @ (words - words.mean(dim=0)).detach()
-        units = [nn.functional.normalize(part, dim=1) for part in pooled.tensor_split(PARTS, dim=1)]
+        units = [nn.functional.normalize(part, dim=1) for part in pooled.chunk(self.parts, dim=1)]
         cosines = [unit @ unit.T for unit in units]
-        return torch.stack([head @ head.T, covered, covered.T, -nested, *cosines], dim=-1) * 2
+        return 2 * torch.stack([head @ head.T, covered, covered.T, -nested, *near, *cosines], -1)

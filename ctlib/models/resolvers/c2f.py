@@ -44,7 +44,7 @@ class C2F(Resolver):
         self.distance_and_speaker = nn.Parameter(torch.zeros(2 * BUCKETS, run.ffnn))
         self.genre = nn.Parameter(torch.zeros(len(inventory.genres) + 1, run.ffnn))
         self.pair = nn.Linear(run.ffnn, 1)
-        self.match = WordMatch(run.ffnn) if run.word_match else None
+        self.match = WordMatch(run) if run.word_match else None
         self.gate = nn.Linear(2 * size, size) if run.order == 2 else None
 
     def forward(self, passage: Passage) -> Ranking:
