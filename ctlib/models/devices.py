@@ -1,5 +1,7 @@
 """Where tensors live, and at what precision the encoders run there."""
 
+import platform
+
 import torch
 
 from ctlib.errors import InputError
@@ -26,3 +28,13 @@ def fast_bfloat16(device: torch.device) -> bool:
 
 def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=fast_bfloat16(device))
+
+
+def describe_device(device: torch.device) -> str:
+    if device.type == "cuda":
+        name = torch.cuda.get_device_name(device)
+    else:
+        processor = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
+        threads = torch.get_num_threads()
+        name = f"{processor}, {threads} thread{'s' * (threads > 1)}"
+    return f"{name}, {'bfloat16' if fast_bfloat16(device) else 'float32'} encoders"

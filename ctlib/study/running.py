@@ -20,7 +20,7 @@ from ctlib.evaluation import conll_f1, count
 from ctlib.files import read_json, write_json
 from ctlib.folders import data_folder
 from ctlib.models import Run, saving
-from ctlib.models.devices import choose_device, fast_bfloat16
+from ctlib.models.devices import choose_device, describe_device
 from ctlib.models.training import train
 from ctlib.study.corpus import TRAINING_VERSION, Corpus
 from ctlib.study.predictions import to_table
@@ -97,7 +97,7 @@ def _finish(run: Run, corpus: Corpus, work: Path, home: Path, device: torch.devi
             "python": platform.python_version(),
             **{name: version(name) for name in ("ctlib", "torch", "transformers", "numpy")},
         },
-        "hardware": _hardware(device),
+        "hardware": describe_device(device),
     }
     write_json(home / "run.json", FORMAT, record)
 
@@ -124,13 +124,3 @@ def _commit() -> str | None:
         return None
     command = ["git", "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*"]
     return subprocess.run(command, cwd=root, capture_output=True, text=True).stdout.strip() or None
-
-
-def _hardware(device: torch.device) -> str:
-    if device.type == "cuda":
-        name = torch.cuda.get_device_name(device)
-    else:
-        processor = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
-        threads = torch.get_num_threads()
-        name = f"{processor}, {threads} thread{'s' * (threads > 1)}"
-    return f"{name}, {'bfloat16' if fast_bfloat16(device) else 'float32'} encoders"

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import Executor
 from dataclasses import asdict, is_dataclass
 from os import PathLike, fspath
 from typing import Any
@@ -14,6 +13,7 @@ from ctlib.centering import Settings
 from ctlib.document import Document, Entities
 from ctlib.errors import InputError
 from ctlib.models import Run, string_match
+from ctlib.models.cost import measure
 from ctlib.study.corpus import Corpus
 from ctlib.study.predictions import to_entities, to_table
 from ctlib.study.scoring import Centering, Coreference
@@ -135,6 +135,16 @@ class Study:
             )
         return pd.DataFrame(rows)
 
+    def cost(self, run: Run) -> pd.Series:
+        """Prediction speed and peak memory on one CPU thread, on the first dev document."""
+
+        def compute() -> pd.DataFrame:
+            train_all([run], self._corpus, self._store.own, self._device)  # It needs the weights.
+            folder = self._store.own / "runs" / self._corpus.id_of(run) / "model"
+            return pd.DataFrame([measure(folder, self._corpus.load("dev")[:1])])
+
+        return self.table("cost", {"run": run}, compute).iloc[0]
+
     def _missing(self, systems: Iterable[System]) -> list[Run]:
         runs = []
         for system in dict.fromkeys(systems):
@@ -144,10 +154,10 @@ class Study:
                 runs.append(system)
         return runs
 
-    def _train(self, systems: Iterable[System], pool: Executor | None = None) -> None:
+    def _train(self, systems: Iterable[System]) -> None:
         if runs := self._missing(systems):
             print(f"Missing runs to train: {len(runs)}.", file=sys.stderr)
-            train_all(runs, self._corpus, self._store.own, self._device, pool)
+            train_all(runs, self._corpus, self._store.own, self._device)
 
     def _best_epoch(self, system: System) -> int:
         if isinstance(system, str):

@@ -1,0 +1,45 @@
+"""What prediction costs, measured in a new process so that nothing else counts."""
+
+import multiprocessing
+import sys
+import time
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from ctlib.document import Document
+
+
+class Cost(NamedTuple):
+    words_per_second: float
+    peak_megabytes: float
+    trained_weights: int
+    hardware: str
+
+
+def measure(folder: Path | None, documents: Sequence[Document], threads: int = 1) -> Cost:
+    """Predict on the CPU with a saved resolver. The time includes encoding, but not loading."""
+    # A spawned process would start with its parent's peak memory on its record.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
+        return pool.submit(_measure, folder, documents, threads).result()
+
+
+def _measure(folder: Path | None, documents: Sequence[Document], threads: int) -> Cost:
+    import resource
+
+    import torch
+
+    from ctlib.models import load_resolver
+    from ctlib.models.devices import describe_device
+
+    torch.set_num_threads(threads)
+    resolver = load_resolver(folder, "cpu")
+    resolver.predict([Document("warm-up", ("She", "saw", "her", "cat"), (0,))])
+    start = time.perf_counter()
+    resolver.predict(documents)
+    speed = sum(len(document.words) for document in documents) / (time.perf_counter() - start)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    weights = sum(weight.numel() for weight in resolver.learned().values())
+    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
+    return Cost(speed, megabytes, weights, describe_device(resolver.device))
