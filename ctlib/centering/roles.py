@@ -50,10 +50,9 @@ def is_pronoun(document: Document, mention: Mention) -> bool:
     """Whether the mention is one word, a personal or possessive pronoun."""
     if document.syntax is None or mention.start != mention.end:
         return False
-    tag = document.syntax.xpos[mention.start]
-    if tag != "_":
-        return tag in ("PRP", "PRP$")
-    return "PronType=Prs" in document.syntax.features[mention.start]
+    # Only English treebanks use Penn's tags, and not every source has features.
+    tag, features = document.syntax.xpos[mention.start], document.syntax.features[mention.start]
+    return tag in ("PRP", "PRP$") or "PronType=Prs" in features
 
 
 def word_roles(document: Document, weight: str) -> list[int]:
