@@ -23,11 +23,13 @@ class Source(NamedTuple):
 
 _GUM = ("amir-zeldes/gum", "72ce5ac14978a324c2fd18d49484e65292cbe316", "gum")
 _LITBANK = ("dbamman/litbank", "3e50db0ffc033d7ccbb94f4d88f6b99210328ed8", "litbank")
+_UP = ("UniversalPropositions/UP-1.0", "b955f2aa8295834fcd0256c131de641116a8443a", "up")
 SOURCES = {
     "ontogum": Source(*_GUM, "coref/ontogum/conllu"),
     "gum": Source(*_GUM, "dep"),
     "gum-trees": Source(*_GUM, "const"),
     "litbank": Source(*_LITBANK, "coref/conll"),
+    "up": Source(*_UP, "UP_English-EWT"),  # For `centering.role_accuracy`.
 }
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from ctlib.corpora import discourse_relations, load, read, role_agreement
+from ctlib.corpora.download import fetch
 from ctlib.corpora.gum import adjacent_relations
 from ctlib.document import as_entities
 
@@ -73,3 +74,7 @@ def test_relations_join_neighbours_in_either_direction_and_along_lists(save):
     text = "".join(f"1\tw\t_\t_\t_\t_\t0\troot\t_\tDiscourse={edge}\n\n" for edge in edges)
     joined = adjacent_relations(save("a.conllu", text))
     assert joined == (None, "causal-cause", "joint-list", "joint-list", None)
+
+
+def test_the_propositions_are_pinned_where_the_data_folder_has_them(data):
+    assert fetch("up", "dev") == [data / "up" / "UP_English-EWT" / "en_ewt-up-dev.conllu"]
