@@ -1,6 +1,6 @@
 """Cb with a memory: equations 8 to 10 of Jiang et al., written to be read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ctlib.centering.ranking import Center, Utterance
 from ctlib.centering.settings import Recency
@@ -26,18 +26,23 @@ def update(memory: Memory, previous: Utterance, current: Utterance, recency: Rec
     return memory
 
 
-def remembered_centers(utterances: Sequence[Utterance], recency: Recency) -> list[Center | None]:
-    """The Cb of each utterance after the first."""
-    backward = []
+def memories(utterances: Sequence[Utterance], recency: Recency) -> Iterator[Memory]:
+    """W(n), for each utterance after the first."""
     memory: Memory = {}
-    last_seen: dict[Center, tuple[int, int]] = {}
     for n in range(1, len(utterances)):
         first = n
         if recency.window:  # Start afresh, and read only the last few utterances.
             memory, first = {}, max(1, n - recency.window + 1)
         for i in range(first, n + 1):
             memory = update(memory, utterances[i - 1], utterances[i], recency)
+        yield memory
 
+
+def remembered_centers(utterances: Sequence[Utterance], recency: Recency) -> list[Center | None]:
+    """The Cb of each utterance after the first."""
+    backward = []
+    last_seen: dict[Center, tuple[int, int]] = {}
+    for n, memory in enumerate(memories(utterances, recency), 1):
         # Ties go to the entity mentioned more recently, then to the better ranked there.
         last_seen |= {center: (n, -place) for place, center in enumerate(utterances[n - 1].cf)}
         eligible = [c for c in memory if recency.gate != "present" or c in utterances[n].cf]
