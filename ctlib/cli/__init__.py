@@ -1,28 +1,37 @@
 """The command line. Each module adds its commands, and imports what they need only when run."""
 
 import argparse
-import sys
+import gc
 from collections.abc import Sequence
 
-from ctlib.cli import book, resolvers, results, scoring
+from ctlib.cli import book, explain, resolvers, results, scoring
 from ctlib.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command. Python passes `argv`; without it, this is the process's console script."""
     parser = argparse.ArgumentParser(
         prog="ctlib", description="Centering Theory and neural coreference resolution."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (scoring, resolvers, results, book):
+    for module in (scoring, explain, resolvers, results, book):
         module.register(commands)
     for command in commands.choices.values():
         command.add_argument("--json", action="store_true", help="print JSON instead of a table")
     arguments = parser.parse_args(argv)
+    # A brief command would spend a third of its time on collecting garbage, mostly numba's.
+    hurry = argv is None and "brief" in arguments
+    if hurry:
+        gc.disable()
     try:
         arguments.run(arguments)
     except (InputError, OSError) as error:
-        print(f"ctlib: {error}", file=sys.stderr)
+        scoring.note(str(error))
         return 1
     except KeyboardInterrupt:
         return 130
+    finally:
+        if hurry:
+            gc.freeze()  # The collection at exit skips what is frozen.
+            gc.enable()
     return 0

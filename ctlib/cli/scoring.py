@@ -1,14 +1,21 @@
 """`ctlib score` and `ctlib evaluate`."""
 
 import argparse
+import os
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ctlib.cli.output import print_json, print_table
 from ctlib.document import Document, Entities
 from ctlib.errors import InputError
+
+if TYPE_CHECKING:
+    from ctlib.centering import Settings
 
 _CORPUS = "a file, a folder, or one of the corpora ontogum, gum, litbank and sample"
 
@@ -17,21 +24,13 @@ def register(commands: argparse._SubParsersAction) -> None:
     summary = "score how coherent texts are by Centering Theory, from 0 to 100; chance is 50"
     score = commands.add_parser("score", help=summary, description=summary)
     add_input_arguments(score)
-    for name, choices, meaning in (
-        ("weight", ("grammatical", "semantic"), "the roles that rank mentions"),
-        ("aggregate", ("max", "sum"), "how an entity's mentions in a sentence add up"),
-        ("candidates", ("cluster-only", "include-singleton"), "the entities that can be centers"),
-        ("nulls", ("skip", "keep"), "what to do with sentences that have no candidate"),
-    ):
-        text = f"{meaning} (default: {choices[0]})"
-        score.add_argument(f"--{name}", choices=choices, default=choices[0], help=text)
+    add_center_arguments(score)
     for name, metavar, default, meaning in (
-        ("window", "N", None, "score blocks of N sentences instead of whole documents"),
         ("permutations", "K", 1000, "shuffled orders to compare with (default: 1000)"),
         ("seed", "S", 0, "decides those orders (default: 0)"),
     ):
         score.add_argument(f"--{name}", type=int, metavar=metavar, default=default, help=meaning)
-    score.set_defaults(run=_score)
+    score.set_defaults(run=_score, brief=True)
 
     summary = "compare predicted entities with a key: MUC, B3, CEAFe, LEA and CoNLL F1"
     evaluate = commands.add_parser("evaluate", help=summary, description=summary)
@@ -43,7 +42,8 @@ def register(commands: argparse._SubParsersAction) -> None:
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     """The arguments that `read_input` needs."""
-    parser.add_argument("files", nargs="+", metavar="FILE", help=_CORPUS)
+    text = f"{_CORPUS}; or, in quotes, sentences marked like [She:Ana/subj] met [Ben/obj]"
+    parser.add_argument("files", nargs="+", metavar="FILE", help=text)
     _add_split(parser)
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--predictions", metavar="F", help="a resolver's entities for FILE")
@@ -58,6 +58,27 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_center_arguments(parser: argparse.ArgumentParser) -> None:
+    """The settings that decide a discourse's centers."""
+    for name, choices, meaning in (
+        ("weight", ("grammatical", "semantic"), "the roles that rank mentions"),
+        ("aggregate", ("max", "sum"), "how an entity's mentions in a sentence add up"),
+        ("candidates", ("cluster-only", "include-singleton"), "the entities that can be centers"),
+        ("nulls", ("skip", "keep"), "what to do with sentences that have no candidate"),
+    ):
+        text = f"{meaning} (default: {choices[0]})"
+        parser.add_argument(f"--{name}", choices=choices, default=choices[0], help=text)
+    text = "take blocks of N sentences instead of whole documents"
+    parser.add_argument("--window", type=int, metavar="N", help=text)
+
+
+def read_settings(arguments: argparse.Namespace) -> "Settings":
+    from ctlib.centering import Settings
+
+    names = {field.name for field in fields(Settings)}
+    return Settings(**{name: value for name, value in vars(arguments).items() if name in names})
+
+
 def _add_split(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--split",
@@ -70,12 +91,15 @@ def _add_split(parser: argparse.ArgumentParser) -> None:
 def _plain_warnings() -> Iterator[None]:
     """Show a reader's warnings as messages, without Python's file names and source lines."""
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_: _note(f"warning: {message}")
+        warnings.showwarning = lambda message, *_: note(f"warning: {message}")
         yield
 
 
-def _note(message: str) -> None:
-    print(f"ctlib: {message}", file=sys.stderr)
+def note(message: str) -> None:
+    """Tell the user something, which may quote their files."""
+    from ctlib.corpora.source import printable
+
+    print("ctlib:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
 
 
 @_plain_warnings()
@@ -90,11 +114,14 @@ def read_input(
     def resolve(documents: Sequence[Document]) -> Sequence[Entities]:
         nonlocal resolved
         resolved = True
-        _note(f"resolving plain text with {arguments.model or 'the shipped model'}")
+        note(f"resolving plain text with {arguments.model or 'the shipped model'}")
         return _predict(arguments.model, documents)
 
     documents: dict[str, Document] = {}
-    for source in arguments.files:
+    if typed := [source for source in arguments.files if _is_typed(source)]:
+        document = corpora.from_brackets("\n".join(typed))
+        documents[document.id] = replace(document, singletons=arguments.singletons is not False)
+    for source in (source for source in arguments.files if source not in typed):
         if split := _split_of(source, arguments.split):
             found = corpora.load(source, split, singletons=arguments.singletons)
         else:
@@ -110,8 +137,16 @@ def read_input(
     if arguments.predictions:
         predictions = corpora.read_predictions(arguments.predictions, documents.values())
     if bare := sum(document.syntax is None for document in documents.values()):
-        _note(f"{bare} of {len(documents)} documents have no syntax; parsing them with spaCy")
+        note(f"{bare} of {len(documents)} documents have no syntax; parsing them with spaCy")
     return corpora.with_syntax(documents.values()), predictions
+
+
+def _is_typed(source: str) -> bool:
+    """Whether an argument is sentences in brackets, and not a path, even a mistaken one."""
+    from ctlib.corpora.files import named_format
+
+    # Path.exists would raise on a sentence that is too long for a file's name.
+    return "[" in source and not named_format(Path(source)) and not os.access(source, os.F_OK)
 
 
 def _predict(model: str | None, documents: Sequence[Document]) -> Sequence[Entities]:
@@ -131,18 +166,38 @@ def _split_of(source: str, split: str | None) -> str | None:
     return split or ("test" if source in CORPORA else None)
 
 
-def _score(arguments: argparse.Namespace) -> None:
-    from ctlib.centering import Settings, score
+@contextmanager
+def _noting_compilation() -> Iterator[None]:
+    """Explain the wait if numba compiles. Loading from its cache sends no event."""
+    from numba.core import event
 
-    names = ("weight", "aggregate", "candidates", "nulls", "window", "permutations", "seed")
-    settings = Settings(**{name: getattr(arguments, name) for name in names})
-    scores = score(*read_input(arguments), settings)
+    class Notice(event.RecordingListener):
+        def on_start(self, started: event.Event) -> None:
+            if not self.buffer:
+                note("compiling the permutation test, once; this takes about 15 seconds")
+            super().on_start(started)
+
+    with event.install_listener("numba:compile", Notice()):
+        yield
+
+
+def _score(arguments: argparse.Namespace) -> None:
+    from ctlib.centering import score
+    from ctlib.corpora.source import printable
+
+    settings = read_settings(arguments)
+    documents, predictions = read_input(arguments)
+    with _noting_compilation():
+        scores = score(documents, predictions, settings)
     if arguments.json:
         print_json(scores.to_dict())
         return
     if len(scores.documents) > 1:
         print_table(
-            [{"document": d.id, "utterances": d.utterances, **d.scores} for d in scores.documents]
+            [
+                {"document": printable(d.id), "utterances": d.utterances, **d.scores}
+                for d in scores.documents
+            ]
         )
         print()
     print(scores)
@@ -156,7 +211,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     split = _split_of(arguments.key, arguments.split)
     key = load(arguments.key, split) if split else read(arguments.key)
     if not any(document.entities for document in key):
-        _note(f"warning: {arguments.key} has no entities, so every score is 0")
+        note(f"warning: {arguments.key} has no entities, so every score is 0")
     scores = evaluate(key, read_predictions(arguments.response, key)).to_dict()
     if arguments.json:
         print_json(scores)

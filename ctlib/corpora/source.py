@@ -28,3 +28,11 @@ def quote(text: object) -> str:
     """A piece of the input, short enough for a message."""
     shown = repr(text)
     return shown if len(shown) <= 80 else shown[:77] + "..."
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that input cannot command a terminal or reorder a line."""
+    if text.isprintable():
+        return text
+    kept = "\N{NO-BREAK SPACE}\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"  # Spelling uses them.
+    return "".join(c if c.isprintable() or c in kept else ascii(c)[1:-1] for c in text)

@@ -1,0 +1,53 @@
+"""`ctlib explain`."""
+
+import argparse
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from ctlib.cli.output import print_json
+from ctlib.cli.scoring import add_center_arguments, add_input_arguments, read_input, read_settings
+from ctlib.errors import InputError
+
+
+def register(commands: argparse._SubParsersAction) -> None:
+    summary = "show a discourse's entities, and each sentence's Cf, Cp, Cb and transition"
+    example = 'For example: ctlib explain "[Ana/subj] met [Ben/obj]. [She:Ana/subj] waved."'
+    explain = commands.add_parser("explain", help=summary, description=summary, epilog=example)
+    add_input_arguments(explain)
+    add_center_arguments(explain)
+    explain.add_argument("--document", metavar="ID", help="show only this document")
+    explain.add_argument("--html", type=Path, metavar="FILE", help="write a page instead")
+    explain.set_defaults(run=_explain)
+
+
+def _explain(arguments: argparse.Namespace) -> None:
+    from ctlib.viewer import explain
+
+    # `--html *.conllu`, with the page's name forgotten, must not overwrite a corpus.
+    if arguments.html and arguments.html.suffix.lower() not in (".html", ".htm"):
+        raise InputError("the page's name must end in .html", arguments.html)
+    settings = read_settings(arguments)
+    documents, predictions = read_input(arguments)
+    chosen = [document for document in documents if arguments.document in (None, document.id)]
+    if not chosen:
+        first = documents[0].id
+        raise InputError(f"no document is called {arguments.document!r}; the first is {first!r}")
+    explanation = explain(chosen, predictions, settings)
+
+    if arguments.html:
+        arguments.html.write_text(explanation.to_html(), encoding="utf-8")
+    if arguments.json:
+        print_json(explanation.to_dict())
+    elif arguments.html:
+        print(f"Wrote {arguments.html}")
+    else:
+        wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        width = min(shutil.get_terminal_size((100, 24)).columns, 160)
+        text = explanation.to_text(width, colour=wanted and sys.stdout.isatty())
+        encoding = sys.stdout.encoding or "utf-8"
+        try:
+            print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+        except BrokenPipeError:  # As under `| head`. Python's last flush must not fail again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
