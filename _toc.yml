@@ -2,5 +2,8 @@
 format: jb-book
 root: book/index
 chapters:
+  - file: book/centering_by_hand
   - file: book/strong_vs_weak
+  - file: book/your_own_data
+  - file: book/manual/formats
   - file: book/references
