@@ -39,7 +39,7 @@ def check_parameters(chapter: str, namespace: MutableMapping[str, Any]) -> dict[
     others = {path.stem for folder in (Path(), study_folder()) for path in notebooks(folder)}
     values = {name: namespace[name] for name in types}
     for name in injected:
-        if name == chapter:
+        if name == chapter and name not in types:
             values |= _section(name, namespace[name])
         elif name in types or name not in others:
             values[name] = namespace[name]
@@ -57,7 +57,7 @@ def distribute(file: Path | None, chapters: Iterable[Path]) -> dict[str, dict[st
     """Read a params file, and give each chapter its checked share.
 
     A top-level key goes to every chapter that declares it. A key that is a chapter's name holds
-    that chapter's own, which win.
+    that chapter's own, which win, unless the chapter has a parameter of that name.
     """
     types = {path.stem: _declared(parameters_cell(path)) for path in chapters}
     given = _read(file) if file else {}
@@ -69,7 +69,8 @@ def distribute(file: Path | None, chapters: Iterable[Path]) -> dict[str, dict[st
                 raise InputError(f"no chapter has a parameter {name!r}{_hint(name, known)}")
         for chapter, names in types.items():
             shared = {name: value for name, value in given.items() if name in names}
-            shares[chapter] = shared | _section(chapter, given.get(chapter, {}))
+            own = {} if chapter in names else given.get(chapter, {})
+            shares[chapter] = shared | _section(chapter, own)
             _check(chapter, names, shares[chapter])
     except InputError as error:
         raise InputError(str(error), file) from None

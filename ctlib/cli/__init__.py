@@ -28,6 +28,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (InputError, OSError) as error:
         scoring.note(str(error))
         return 1
+    except ModuleNotFoundError as error:
+        scoring.note(f"this needs {error.name}: install ctlib[models,text,book,cluster]")
+        return 1
     except KeyboardInterrupt:
         return 130
     finally:

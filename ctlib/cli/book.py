@@ -1,10 +1,8 @@
 """`ctlib book` and `ctlib new`."""
 
 import argparse
-from importlib.util import find_spec
 
 from ctlib.cli.output import print_json
-from ctlib.errors import InputError
 
 
 def register(commands: argparse._SubParsersAction) -> None:
@@ -19,7 +17,6 @@ def register(commands: argparse._SubParsersAction) -> None:
 
 
 def _book(arguments: argparse.Namespace) -> None:
-    _require("jupyter_book", "papermill", "pydantic")
     from ctlib.book import build
 
     page = build(arguments.params, arguments.chapter)
@@ -37,8 +34,3 @@ def _new(arguments: argparse.Namespace) -> None:
         print_json({"folder": str(folder)})
     else:
         print(f"Wrote the study to {folder}. Run `make book` or `ctlib book` there.")
-
-
-def _require(*modules: str) -> None:
-    if missing := [module for module in modules if not find_spec(module)]:
-        raise InputError(f"building needs {', '.join(missing)}: install ctlib's `book` extra")

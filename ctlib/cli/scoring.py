@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from ctlib.cli.output import print_json, print_table
 from ctlib.document import Document, Entities
 from ctlib.errors import InputError
+from ctlib.models import load_resolver
 
 if TYPE_CHECKING:
     from ctlib.centering import Settings
@@ -115,7 +116,7 @@ def read_input(
         nonlocal resolved
         resolved = True
         note(f"resolving plain text with {arguments.model or 'the shipped model'}")
-        return _predict(arguments.model, documents)
+        return load_resolver(arguments.model).predict(documents)
 
     documents: dict[str, Document] = {}
     if typed := [source for source in arguments.files if _is_typed(source)]:
@@ -147,17 +148,6 @@ def _is_typed(source: str) -> bool:
 
     # Path.exists would raise on a sentence that is too long for a file's name.
     return "[" in source and not named_format(Path(source)) and not os.access(source, os.F_OK)
-
-
-def _predict(model: str | None, documents: Sequence[Document]) -> Sequence[Entities]:
-    try:
-        from ctlib.models import load_resolver
-
-        resolver = load_resolver(model)
-    except ModuleNotFoundError as error:
-        cause = f"resolving plain text needs {error.name}: install ctlib[models,text]"
-        raise InputError(cause) from error
-    return resolver.predict(documents)
 
 
 def _split_of(source: str, split: str | None) -> str | None:

@@ -61,8 +61,10 @@ def load_pretrained(name: str, window: int, *, answers: bool = False) -> tuple[A
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     kind = transformers.AutoModelForQuestionAnswering if answers else transformers.AutoModel
+    # Without a tokenizer configuration, BERT's tokenizer would lower-case a cased model's text.
+    case = {"do_lower_case": False} if name.endswith("-cased") else {}
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, add_prefix_space=True)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, add_prefix_space=True, **case)
         model = kind.from_pretrained(name, dtype=torch.float32)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot load the encoder {name!r}: {error}") from error
