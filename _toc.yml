@@ -4,6 +4,9 @@ root: book/index
 chapters:
   - file: book/centering_by_hand
   - file: book/strong_vs_weak
+  - file: book/scaling
+  - file: book/embeddings
+  - file: book/recency
   - file: book/your_own_data
   - file: book/manual/formats
   - file: book/references

@@ -22,3 +22,7 @@ resolvers: {}
 strong_vs_weak:
   strong: {}
   weak: {fraction: 0.05, epochs: 2}
+
+recency:
+  decay: 0.9
+  remembered: 3

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -87,7 +88,10 @@ def cut(document: Document, first: int, last: int) -> Document:
 def as_document(passage: str) -> Document:
     """The Document in a row of `excerpts`."""
     fields = json.loads(passage)
-    syntax = {k: v if k == "source" else tuple(v) for k, v in fields["syntax"].items()}
+    syntax: dict[str, Any] = {
+        name: value if name == "source" else tuple(value)
+        for name, value in fields["syntax"].items()
+    }
     entities = as_entities(
         [Mention(m["start"], m["end"], tuple(m["gaps"]), m["head"]) for m in entity]
         for entity in fields["entities"]

@@ -1,14 +1,79 @@
-"""Whether one centering score follows CoNLL F1 more closely than another does."""
+"""Whether a centering score follows CoNLL F1 more closely with a memory than without."""
 
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, replace
 from typing import Any
 
 import pandas as pd
 
+from ctlib.centering import Recency, Settings
 from ctlib.errors import InputError
 from ctlib.evaluation import COUNTS, conll_f1
 from ctlib.stats.information import binned_mi
-from ctlib.stats.intervals import Estimate, estimates, stack
+from ctlib.stats.intervals import Estimate, estimates, mean, stack
 from ctlib.stats.regression import correlation
+from ctlib.study import Run, Study
+
+
+class Variants:
+    """Every checkpoint of some runs, under one setting with any memory, or with None.
+
+    A memory's scores on each document are too many to publish, so only what is made of them is
+    stored. Each memory has its own tables: a new one does not rescore the rest.
+    """
+
+    def __init__(self, study: Study, runs: Mapping[str, Run], settings: Settings) -> None:
+        if not runs:
+            raise InputError("there are no runs: give at least one embedding, fraction and seed")
+        self._study, self._runs, self._settings = study, runs, settings
+        self._plain = self._scores(None)
+        table, counts, kp = stack(self._plain, COUNTS, "kp")
+        self.checkpoints = table.assign(f1=100 * conll_f1(counts.sum(axis=1)), kp=kp.mean(axis=1))
+        self.documents = kp.shape[1]
+
+    def kp(self, recency: Recency | None) -> pd.Series:
+        """Each checkpoint's KP, in the order of `checkpoints`."""
+        if recency is None:
+            return self.checkpoints.kp
+
+        def means() -> pd.DataFrame:
+            return pd.DataFrame({"kp": stack(self._scores(recency), "kp")[1].mean(axis=1)})
+
+        return self._study.table("recency-kp", self._key(recency), means).kp
+
+    def gains(self, recency: Recency) -> dict[str, Estimate]:
+        """The memory's `gains` over the plain theory."""
+        return self._stored(
+            "recency-gains",
+            self._key(recency),
+            lambda: gains(self._plain, self._scores(recency), seed=self._settings.seed),
+        )
+
+    def controls(self, recency: Recency | None) -> dict[str, Estimate]:
+        """The KP of "gold" and of "string match"."""
+        settings = replace(self._settings, recency=recency)
+
+        def means() -> dict[str, Estimate]:
+            scores = self._study.scores({"gold": "gold", "string match": "string-match"}, settings)
+            return {name: mean(kp, seed=settings.seed) for name, kp in scores.groupby("system").kp}
+
+        return self._stored("recency-controls", {"settings": settings}, means)
+
+    def _scores(self, recency: Recency | None) -> pd.DataFrame:
+        return self._study.scores(self._runs, replace(self._settings, recency=recency), "all")
+
+    def _key(self, recency: Recency) -> dict[str, Any]:
+        settings = replace(self._settings, recency=recency)
+        return {"runs": list(self._runs.values()), "settings": settings}
+
+    def _stored(
+        self, name: str, key: Mapping[str, Any], compute: Callable[[], dict[str, Estimate]]
+    ) -> dict[str, Estimate]:
+        def rows() -> pd.DataFrame:
+            return pd.DataFrame({"name": n, **asdict(found)} for n, found in compute().items())
+
+        table = self._study.table(name, key, rows)
+        return {n: Estimate(*numbers) for n, *numbers in table.itertuples(index=False)}
 
 
 def gains(
