@@ -1,5 +1,6 @@
 """Intervals, tests and verdicts. Every random draw comes from the `seed` that is passed in."""
 
+from ctlib.stats.cloud import Cloud
 from ctlib.stats.information import (
     binned_mi,
     kde_mi,
@@ -21,6 +22,7 @@ from ctlib.stats.regression import (
 from ctlib.stats.verdicts import Condition, verdict
 
 __all__ = [
+    "Cloud",
     "Condition",
     "Estimate",
     "binned_mi",

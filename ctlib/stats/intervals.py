@@ -35,6 +35,9 @@ class Estimate:
         """The smallest true difference that an interval this wide detects four times in five."""
         return (self.high - self.low) / 2 * (1.96 + 0.84) / 1.96
 
+    def __sub__(self, constant: float) -> "Estimate":
+        return Estimate(self.value - constant, self.low - constant, self.high - constant)
+
     def __format__(self, spec: str) -> str:
         if isnan(self.value):
             return "undefined"

@@ -12,12 +12,16 @@ Verdict = Literal["holds", "fails", "undecided"]
 
 @dataclass(frozen=True)
 class Condition:
-    """That the quantity called `name` lies on one `side` of a `threshold`."""
+    """That the quantity called `name` lies on one `side` of a `threshold`.
+
+    An `obstacle` is a sentence that says why the data cannot test this, whatever the estimate.
+    """
 
     name: str
     estimate: Estimate
     side: Literal[">", "<"]
     threshold: float = 0
+    obstacle: str = ""
 
     def __post_init__(self) -> None:
         if self.side not in (">", "<"):
@@ -26,6 +30,8 @@ class Condition:
     @property
     def verdict(self) -> Verdict:
         """Decided only by an interval that lies wholly on one side."""
+        if self.obstacle:
+            return "undecided"
         if self.estimate.low > self.threshold:
             return "holds" if self.side == ">" else "fails"
         if self.estimate.high < self.threshold:

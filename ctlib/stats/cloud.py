@@ -1,0 +1,149 @@
+"""A cloud of checkpoints: each one's CoNLL F1 and KP, ready to be resampled."""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import astuple, dataclass, replace
+from hashlib import sha256
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ctlib.errors import InputError
+from ctlib.evaluation import COUNTS, conll_f1
+from ctlib.stats.intervals import RESAMPLES, Estimate, estimates, stack
+
+# KP in windows, KP on whole documents, and the standardised KP of whole documents.
+MEASURES = ("windows", "whole", "standardised")
+BASELINES = ("gold", "string match")
+
+
+class Points(NamedTuple):
+    """What a statistic sees: one value a checkpoint. `score` and `gold` are in one measure."""
+
+    f1: np.ndarray
+    score: np.ndarray
+    gold: np.ndarray
+    whole: np.ndarray
+    embedding: np.ndarray
+    fraction: np.ndarray
+    epoch: np.ndarray
+
+
+Statistic = Callable[[Points], Mapping[str, float]]
+Keep = Callable[[str, Mapping[str, Any], Callable[[], pd.DataFrame]], pd.DataFrame]
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """`table` has a row a checkpoint and `baselines` a row each, with `f1` and the `MEASURES`."""
+
+    table: pd.DataFrame
+    baselines: pd.DataFrame
+    _counts: np.ndarray  # [checkpoints, documents, COUNTS]
+    _scores: np.ndarray  # [checkpoints, documents, MEASURES]
+    _gold: np.ndarray  # [documents, MEASURES]
+
+    @classmethod
+    def of(cls, windows: pd.DataFrame, whole: pd.DataFrame, others: Collection[str] = ()) -> Self:
+        """From `Study.scores` of the same systems, among them "gold" and "string match".
+
+        `others` labels the runs that are not on the grid.
+        """
+        table, counts, kp, short, blocks = stack(windows, COUNTS, "kp", "short_blocks", "blocks")
+        again, on_whole = stack(whole, ["kp", "kp_z"])
+        if not table.equals(again) or not set(BASELINES) <= set(table.system):
+            raise InputError("both tables need the same systems, with gold and string match")
+        scores = np.dstack([kp, on_whole])
+        table["f1"] = 100 * conll_f1(counts.sum(axis=1))
+        table[list(MEASURES)] = scores.mean(axis=1)
+        table["too_short"] = 100 * short.sum(axis=1) / blocks.sum(axis=1)
+        table["at_ceiling"] = 100 * (on_whole[..., 0] >= 99).mean(axis=1)
+        table["group"] = table.embedding.mask(table.system.isin(others), "other resolvers")
+
+        fixed = table.system.isin(BASELINES)
+        if fixed.all():
+            raise InputError("there are no runs: give at least one embedding, fraction and seed")
+        gold = scores[(table.system == "gold").argmax()]
+        baselines = table.set_index("system").loc[list(BASELINES)]
+        return cls(table, baselines, counts, scores, gold).where(~fixed)
+
+    def where(self, chosen: ArrayLike) -> Self:
+        """The checkpoints at which `chosen` is true."""
+        rows = np.asarray(chosen, dtype=bool)
+        table = self.table[rows].reset_index(drop=True)
+        return replace(self, table=table, _counts=self._counts[rows], _scores=self._scores[rows])
+
+    def values(self, statistic: Statistic) -> pd.DataFrame:
+        """A statistic's numbers without intervals: a row a name and a column a measure."""
+        means = (array.mean(axis=1) for array in self._arrays())
+        found = self._by_measure(statistic, MEASURES)(np.arange(len(self.table)), *means)
+        return pd.Series(found).unstack()[list(MEASURES)]
+
+    def estimates(
+        self,
+        statistic: Statistic,
+        keep: Keep | None = None,
+        *,
+        measures: Sequence[str] = MEASURES,
+        replace: bool = True,
+        resamples: int = RESAMPLES,
+        seed: int = 0,
+    ) -> pd.DataFrame:
+        """The same as Estimates, from resampling documents and runs together.
+
+        Runs are drawn within each embedding and fraction, and the other resolvers from among
+        themselves. Pass `Study.table` as `keep` to store the result.
+        """
+        on_grid = self.table.group == self.table.embedding
+        cells = self.table.group + self.table.fraction.astype(str).where(on_grid, "")
+        options = {"replace": replace, "resamples": resamples, "seed": seed}
+
+        def compute() -> pd.DataFrame:
+            found = estimates(
+                self._by_measure(statistic, measures),
+                np.arange(len(self.table)),
+                *self._arrays(),
+                runs=self.table.run,
+                strata=cells,
+                average=True,
+                replace=replace,
+                resamples=resamples,
+                seed=seed,
+            )
+            rows = [(*key, *astuple(estimate)) for key, estimate in found.items()]
+            return pd.DataFrame(rows, columns=["name", "measure", "value", "low", "high"])
+
+        if keep is None:
+            flat = compute()
+        else:
+            key = {"inputs": self._digest(statistic, cells), "measures": list(measures), **options}
+            flat = keep(statistic.__name__, key, compute)
+        found = {(name, m): Estimate(*numbers) for name, m, *numbers in flat.to_numpy()}
+        return pd.Series(found).unstack()[list(measures)]
+
+    def _arrays(self) -> tuple[np.ndarray, ...]:
+        return self._counts, self._scores, np.broadcast_to(self._gold, self._scores.shape)
+
+    def _by_measure(self, statistic: Statistic, measures: Sequence[str]) -> Callable[..., dict]:
+        table, whole = self.table, MEASURES.index("whole")
+        about = np.array(table.embedding, str), table.fraction.to_numpy(), table.epoch.to_numpy()
+
+        def compute(rows: Any, counts: np.ndarray, scores: np.ndarray, gold: np.ndarray) -> dict:
+            f1, own = 100 * conll_f1(counts), [column[rows] for column in about]
+            found: dict[tuple[str, str], float] = {}
+            for measure in measures:
+                m = MEASURES.index(measure)
+                points = Points(f1, scores[:, m], gold[:, m], scores[:, whole], *own)
+                found |= {(name, measure): value for name, value in statistic(points).items()}
+            return found
+
+        return compute
+
+    def _digest(self, statistic: Statistic, cells: pd.Series) -> str:
+        """Of the data and the statistic's file, so that an edit to either is never read stale."""
+        text = inspect.getsource(inspect.getmodule(statistic) or statistic)
+        text += " ".join([*self.table.run, *cells, *self.table.epoch.astype(str)])
+        arrays = (array.tobytes() for array in (self._counts, self._scores, self._gold))
+        return sha256(b"".join([text.encode(), *arrays])).hexdigest()

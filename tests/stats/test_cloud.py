@@ -1,0 +1,158 @@
+"""Statistics on a cloud of checkpoints, on made-up scores whose true curves are known."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import ndtr
+
+from ctlib.errors import InputError
+from ctlib.evaluation import COUNTS
+from ctlib.stats import Cloud, contrasts, scaling
+from ctlib.study import Study
+
+DOCUMENTS, EPOCHS = 30, 20
+
+
+def tables(f1, lead, embeddings=contrasts.EMBEDDINGS, noise=1.0, seed=0):
+    """`Study.scores` for three seeds, given F1 and the standardised score of each checkpoint."""
+    rng = np.random.default_rng(seed)
+    design = product(embeddings, (0.1, 0.5, 1.0), range(3), range(1, EPOCHS + 1))
+    rows = pd.DataFrame(design, columns=["embedding", "fraction", "seed", "epoch"])
+    rows["system"] = rows.embedding + rows.fraction.astype(str) + "-" + rows.seed.astype(str)
+    run = pd.factorize(rows.system)[0]
+    rows["f1"] = f1(rows) + noise * rng.normal(size=run.max() + 1)[run]
+    rows["lead"] = lead(rows) + noise * rng.normal(0, 0.05, run.max() + 1)[run]
+    fixed = {"system": ["string match", "gold"], "epoch": 1, "f1": [25, 100], "lead": [1, 6]}
+    rows = pd.concat([rows, pd.DataFrame(fixed)])
+    rows = rows.assign(run=rows.system, best=rows.epoch == EPOCHS, blocks=4, short_blocks=1)
+
+    rows = rows.merge(pd.DataFrame({"document": range(DOCUMENTS)}), how="cross")
+    of_document = rng.normal(0, 0.2, DOCUMENTS)[rows.document]
+    rows["kp_z"] = rows.lead + noise * (of_document + rng.normal(0, 0.6, len(rows)))
+    right = rows.f1 + noise * rng.normal(0, 5, len(rows))
+    rows = rows.assign(**{name: right if "numerator" in name else 100 for name in COUNTS})
+    rows = rows.drop(columns=["f1", "lead"])
+    return rows.assign(kp=50 + 5 * rows.kp_z), rows.assign(kp=100 * ndtr(rows.kp_z))
+
+
+def rising(rows):
+    return 10 + 20 * rows.fraction + 2 * rows.epoch
+
+
+def test_a_cloud_has_a_point_a_checkpoint_and_keeps_the_baselines_apart():
+    windows, whole = tables(rising, lambda rows: rows.f1 / 10, noise=0)
+    cloud = Cloud.of(windows, whole, others=["static0.1-0"])
+    points = cloud.table
+
+    assert len(points) == 27 * EPOCHS
+    assert np.allclose(points.f1, rising(points))
+    assert np.allclose(points.windows, 50 + points.f1 / 2)
+    assert np.allclose(points.whole, 100 * ndtr(points.standardised))
+    assert (points.at_ceiling == 100 * (points.whole >= 99)).all()
+    assert (points.too_short == 25).all()
+    assert set(points.system[points.group == "other resolvers"]) == {"static0.1-0"}
+    assert cloud.baselines.standardised.to_dict() == {"gold": 6, "string match": 1}
+    assert list(cloud.baselines.index) == ["gold", "string match"]
+
+
+def test_a_cloud_needs_runs_and_baselines():
+    windows, whole = tables(rising, lambda rows: rows.f1 / 10, ["static"])
+    for kept, cause in ((windows.embedding.isna(), "no runs"), (windows.system != "gold", "gold")):
+        with pytest.raises(InputError, match=cause):
+            Cloud.of(windows[kept], whole[kept])
+
+
+@pytest.mark.parametrize(
+    ("f1", "lead", "owner"),
+    [
+        (rising, lambda rows: rows.f1 / 15, "ceiling"),
+        (rising, lambda rows: rows.f1.clip(upper=50) / 50, "resolvers"),
+        (rising, lambda rows: rows.f1 / 100, "absent"),
+        (lambda rows: rising(rows) / 2, lambda rows: rows.f1 / 15, "untested"),
+    ],
+)
+def test_the_plateau_is_traced_to_its_cause(f1, lead, owner):
+    slopes = Cloud.of(*tables(f1, lead)).estimates(scaling.flattening, resamples=60)
+    assert scaling.plateau(slopes) == owner
+
+
+def test_the_knee_the_slopes_and_golds_lead_are_recovered():
+    def lead(rows):
+        return np.minimum(rows.f1 / 10, 5 + (rows.f1 - 50) / 100)
+
+    cloud = Cloud.of(*tables(rising, lead, noise=0))
+    slopes = cloud.values(scaling.flattening).standardised
+    beyond = cloud.table.standardised[cloud.table.f1 > 50]
+
+    assert cloud.values(scaling.trend).standardised["knee"] == pytest.approx(50)
+    assert slopes[["below", "above", "kept"]].tolist() == pytest.approx([0.1, 0.01, 0.1])
+    assert slopes["alone"] == pytest.approx(0.01)
+    assert slopes["excess"] == pytest.approx(0.01 - 0.1 / 4)
+    assert slopes["headroom"] == pytest.approx(6 - beyond.mean())
+
+
+def test_each_contrast_recovers_what_was_put_in():
+    def lead(rows):
+        quick = rows.embedding == "contextual"
+        return rows.fraction * np.where(quick, rows.epoch.clip(upper=2), rows.epoch / 5)
+
+    cloud = Cloud.of(*tables(rising, lead, ["contextual", "static"], noise=0))
+    largest, best = cloud.where(cloud.table.fraction == 1), cloud.where(cloud.table.best)
+    share = largest.values(contrasts.early_share).windows
+    first = largest.values(contrasts.first_epoch).windows
+    static = cloud.table[cloud.table.embedding == "static"]
+
+    assert share[["contextual", "contextual − static"]].tolist() == pytest.approx([1, 0.9])
+    assert first[["contextual", "static"]].tolist() == pytest.approx([55, 51])
+    assert best.values(contrasts.growth).windows["contextual − static"] == pytest.approx(10 - 20)
+    r = cloud.values(contrasts.tracking).windows["static"]
+    assert r == pytest.approx(static.f1.corr(static.windows))
+    # KP orders these checkpoints exactly as F1 does, so the MI is the entropy of three bins.
+    mi = cloud.values(contrasts.mean_information).windows["static"]
+    assert mi == pytest.approx(np.log(3), abs=0.01)
+    assert share[["one-hot", "contextual − one-hot"]].isna().all()
+
+
+def test_too_little_data_leaves_a_contrast_undefined():
+    cloud = Cloud.of(*tables(rising, lambda rows: -rows.f1 / 100, ["static"], noise=0))
+    assert cloud.values(contrasts.early_share).windows.isna().all()  # It ends below chance.
+    assert cloud.where(cloud.table.best).values(contrasts.mean_information).windows.isna().all()
+
+
+def test_estimates_are_stored_under_their_data_and_seed(tmp_path):
+    keep = Study("sample", tmp_path).table
+    first, second = (Cloud.of(*tables(rising, lambda r: r.f1 / 15, seed=s)) for s in (0, 1))
+
+    def stored(cloud, seed=0):
+        found = cloud.estimates(contrasts.tracking, keep, resamples=20, seed=seed)
+        return found.windows["static"]
+
+    fresh = first.estimates(contrasts.tracking, resamples=20).windows["static"]
+    assert stored(first) == stored(first) == fresh
+    assert len(list(tmp_path.rglob("*.parquet"))) == 1
+    assert stored(second).value != fresh.value
+    assert stored(first, seed=1).low != fresh.low
+
+
+@pytest.mark.parametrize(
+    ("statistic", "name", "replace"),
+    [
+        (contrasts.tracking, "contextual − static", True),
+        (contrasts.mean_information, "contextual − static", False),
+        (scaling.flattening, "excess", True),
+        (scaling.information, "mi", False),
+    ],
+)
+def test_intervals_are_wide_enough_to_cover_repeated_studies(statistic, name, replace):
+    def study(seed):
+        embeddings = ["contextual", "static"]
+        return Cloud.of(*tables(rising, lambda rows: rows.f1 / 50, embeddings, seed=seed))
+
+    clouds = [study(seed) for seed in range(20)]
+    spread = np.std([cloud.values(statistic).windows[name] for cloud in clouds], ddof=1)
+    options = {"measures": ["windows"], "replace": replace, "resamples": 100}
+    found = [cloud.estimates(statistic, **options).windows[name] for cloud in clouds[:3]]
+    reach = np.mean([(each.high - each.low) / 2 for each in found]) / spread
+    assert 1.7 < reach < 5  # 1.96 is exact. Noise that is new in each cell is counted twice.
