@@ -1,23 +1,42 @@
 """What a chapter shows: figures, tables, computed prose, verdicts and provenance."""
 
 from ctlib.report import quoted
-from ctlib.report.claims import claim
-from ctlib.report.figures import COLOURS, METRIC_NAMES, baselines, figure, intervals, use_style
+from ctlib.report.claims import claim, outcome
+from ctlib.report.diagrams import diagram
+from ctlib.report.figures import (
+    COLOURS,
+    METRIC_NAMES,
+    baselines,
+    by_group,
+    figure,
+    intervals,
+    legend,
+    use_style,
+)
+from ctlib.report.grid import cost, grid, resampled
 from ctlib.report.provenance import provenance
-from ctlib.report.text import listing, p_value, plain, say, table
+from ctlib.report.text import listing, number, p_value, plain, say, table
 
 __all__ = [
     "COLOURS",
     "METRIC_NAMES",
     "baselines",
+    "by_group",
     "claim",
+    "cost",
+    "diagram",
     "figure",
+    "grid",
     "intervals",
+    "legend",
     "listing",
+    "number",
+    "outcome",
     "p_value",
     "plain",
     "provenance",
     "quoted",
+    "resampled",
     "say",
     "table",
     "use_style",

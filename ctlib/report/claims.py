@@ -37,11 +37,22 @@ def claim(
     verdicts = [verdict(each) for each in sets]
     rows.append(["<b>Verdict</b>", *map(_badge, verdicts)])
     caption = f"Claim {number}: {statement}. Quoted from {source}: {paper}. Here: {ours}."
-    if any(isnan(c.estimate.low) for each in sets for c in each):
+    every = [c for each in sets for c in each]
+    caption = " ".join([caption, *dict.fromkeys(c.obstacle for c in every if c.obstacle)])
+    if any(isnan(c.estimate.low) and not c.obstacle for c in every):
         caption += " These data are too few to test a condition that has no interval."
     html = f'<div id="claim-{number}">{captioned(_table(header, rows), caption, True)}</div>'
     record = {"number": number, "ours": ours, "verdicts": verdicts}
     show({"text/html": html, "text/plain": f"{caption} Verdict: {verdicts[0]}."}, claim=record)
+
+
+def outcome(conditions: Sequence[Condition], whole_documents: Sequence[Condition]) -> str:
+    """A claim's two verdicts as Markdown, to end a sentence that begins "The claim that…"."""
+    words = {"holds": "holds", "fails": "fails", "undecided": "is undecided"}
+    windows, whole = words[verdict(conditions)], words[verdict(whole_documents)]
+    if windows == whole:
+        return f"**{windows}**, both in windows and on whole documents"
+    return f"**{windows}** in windows, and **{whole}** on whole documents"
 
 
 def overview(records: Iterable[Mapping[str, Any]]) -> str:

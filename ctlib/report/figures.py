@@ -3,6 +3,7 @@
 from base64 import b64encode
 from html import escape
 from io import BytesIO
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -25,6 +26,7 @@ COLOURS = {
     "contextual": BLUE,
     "static": VERMILION,
     "one-hot": GREEN,
+    "other resolvers": "#333333",
 }
 MARKERS = "os^DvPX"
 METRIC_NAMES = {
@@ -60,6 +62,23 @@ def baselines(axes: Axes, gold: float, string_match: float, chance: float = 50) 
     lines = ("gold", gold, "--"), ("string match", string_match, "-."), ("chance", chance, ":")
     for label, value, dashes in lines:
         axes.axhline(value, color=COLOURS[label], linestyle=dashes, linewidth=1.3, label=label)
+
+
+def by_group(groups: pd.Series) -> dict[str, Any]:
+    """Seaborn's arguments for a colour and a marker to each embedding, alike in every figure."""
+    markers = dict(zip(("contextual", "static", "one-hot", "other resolvers"), "os^X", strict=True))
+    return {"hue": groups, "style": groups, "palette": COLOURS, "markers": markers}
+
+
+def legend(drawn: Figure, columns: int = 4) -> None:
+    """Replace the panels' legends with one below them all, which names each thing once."""
+    named: dict[str, Any] = {}
+    for axes in drawn.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        named |= zip(labels, handles, strict=True)
+        if own := axes.get_legend():
+            own.remove()
+    drawn.legend(named.values(), named, loc="outside lower center", ncols=columns)
 
 
 def intervals(axes: Axes, estimates: pd.DataFrame) -> None:

@@ -42,5 +42,5 @@ def _summary(column: pd.Series) -> str:
     if len(values) <= LISTED_RUNS:
         return "; ".join(values)
     if pd.api.types.is_numeric_dtype(column):
-        return f"{column.min():g} to {column.max():g}"
+        return f"{column.min():.4g} to {column.max():.4g}"
     return f"{len(values):,} different values"

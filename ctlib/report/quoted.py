@@ -6,7 +6,19 @@ import pandas as pd
 
 JIANG_F1 = {"strong": 78.87, "weak": 17.51}
 JIANG_CHECKPOINTS = 8600
-JIANG_KNEE = 50
+
+# The C2F runs of section 4.3.
+JIANG_GRID = {
+    "Contextual": "SpanBERT",
+    "Static": "GloVe",
+    "Feed-forward width": "1500",
+    "Spans kept for each word": "0.4",
+    "Antecedents": "50",
+    "Training documents": "10%, 20%, …, 100% of 2,802",
+    "Seeds": "5",
+    "Epochs": "40",
+    "Checkpoints": "6,000",
+}
 
 # Gold has one column. Our copy of the paper lacks two cells, which are left empty here.
 JIANG_TABLE_3 = pd.DataFrame.from_dict(
@@ -54,6 +66,9 @@ CHAI_TABLE_2 = pd.DataFrame(
         [["muc", "bcub", "ceafe", "lea"], ["precision", "recall", "f1"]]
     ).insert(12, ("conll", "f1")),
 )
+
+# CoNLL F1 of each design. Incremental's is from Xia et al. (2020), CorefQA's from Wu et al. (2020).
+ONTONOTES_F1 = {**CHAI_TABLE_2["conll", "f1"], "incremental": 79.4, "corefqa": 83.1}
 
 _PAIR = ["s2e", "s2e+se_ct"]
 

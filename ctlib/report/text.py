@@ -30,6 +30,11 @@ def listing(items: Iterable[object]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
+def number(value: float, spec: str = ".1f") -> str:
+    """A number for prose: with a real minus sign, or "undefined"."""
+    return "undefined" if pd.isna(value) else format(value, spec).replace("-", "−")
+
+
 def p_value(p: float) -> str:
     """A p-value, for a table or to follow "p "."""
     if pd.isna(p):

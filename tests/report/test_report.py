@@ -11,6 +11,7 @@ from ctlib import report
 from ctlib.report import quoted, text
 from ctlib.report.claims import overview
 from ctlib.stats import Condition, Estimate
+from ctlib.study import grid
 
 MARKUP = '<i>a & "b"</i> *c* _d_ [e](f) `g` | $h$'
 
@@ -89,3 +90,38 @@ def test_quoted_scores_are_copied_consistently():
     assert np.allclose(f1[["muc", "bcub", "ceafe"]].mean(axis="columns"), f1.conll, atol=0.1)
     kp = quoted.JIANG_TABLE_3.loc["grammatical", "kp"].xs("cluster-only", level=1)
     assert quoted.CLAIMS[2][2] == f"KP {', '.join(map(str, kp))}"
+
+
+def test_an_obstacle_leaves_a_claim_undecided_and_is_stated(shown):
+    clear = Condition("gap", Estimate(2, 1, 3), ">")
+    blocked = Condition("gap", Estimate(2, 1, 3), ">", obstacle="No run is good enough.")
+    report.claim(4, [blocked], "2", [clear])
+
+    assert shown[0]["claim"]["verdicts"] == ["undecided", "holds"]
+    assert page(shown[0]).figcaption.text.endswith("No run is good enough.")
+    assert report.outcome([blocked], [clear]).startswith("**is undecided** in windows, and **holds")
+    assert report.outcome([clear], [clear]).startswith("**holds**, both")
+
+
+def test_the_grid_is_described_from_its_runs(shown):
+    runs = grid({"contextual": {"ffnn": 32}, "one-hot": {}}, [0.05, 1.0], [7], 3).values()
+    report.grid(runs, 1200)
+    ours = {row.th.text: row.td.text for row in page(shown[0]).tbody("tr")}
+
+    assert (ours["Contextual"], ours["Static"]) == ("roberta-base, frozen", "none")
+    assert ours["Feed-forward width"] == "32 and 128"
+    assert ours["Training documents"] == "5% and 100% of 1,200"
+    assert ours["Checkpoints"] == "12"
+    assert "one seed" in report.resampled(runs)
+
+
+def test_a_shared_legend_names_each_thing_once():
+    drawn, panels = plt.subplots(1, 2, layout="constrained")
+    for axes in panels:
+        report.baselines(axes, 77, 63)
+        axes.legend()
+    report.legend(drawn)
+    plt.close(drawn)
+
+    assert [t.get_text() for t in drawn.legends[0].texts] == ["gold", "string match", "chance"]
+    assert [axes.get_legend() for axes in panels] == [None, None]
