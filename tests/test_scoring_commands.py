@@ -1,7 +1,6 @@
 """`ctlib score` and `ctlib evaluate`."""
 
 import json
-import sys
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -65,8 +64,7 @@ def test_score_says_when_spacy_supplied_the_syntax(run, predictions):
 def test_plain_text_goes_to_the_named_model(run, tmp_path, monkeypatch):
     pytest.importorskip("en_core_web_sm")
     resolver = SimpleNamespace(predict=lambda _: [as_entities([[(0, 0), (3, 3)]])])
-    models = SimpleNamespace(load_resolver={"mine": resolver}.get)
-    monkeypatch.setitem(sys.modules, "ctlib.models", models)
+    monkeypatch.setattr("ctlib.cli.scoring.load_resolver", {"mine": resolver}.get)
     (tmp_path / "essay.txt").write_text("Anna left. She ran.")
     result = run("score", tmp_path / "essay.txt", "--model", "mine", "--json")
     assert json.loads(result.out)["documents"][0]["counts"]["continue"] == 1

@@ -74,7 +74,7 @@ class Resolver(nn.Module):
         done = 0
         for passage in passages(document, self.device, overlap=PASSAGE_WORDS // 4):
             shift = passage.offset
-            for (start, end), (first, last) in self(passage).links():
+            for (start, end), (first, last) in self(passage).links(self.run.link_bias):
                 if end + shift >= done:
                     yield (start + shift, end + shift), (first + shift, last + shift)
             done = shift + len(passage)

@@ -1,20 +1,22 @@
 """CorefQA's reader: it asks about a mention, and scores every span nearby as the answer."""
 
-from itertools import accumulate, chain
+from itertools import chain
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from ctlib.models.devices import mixed_precision
+from ctlib.models.layers import BUCKETS, bucket
 from ctlib.models.passages import Passage
 from ctlib.models.proposal import ahead
 from ctlib.models.run import Run
-from ctlib.models.spans import NEVER
+from ctlib.models.spans import NEVER, Span
 from ctlib.models.transformer import layer_stack, load_pretrained, train_top, windows, word_pieces
 
 QUESTION_CONTEXT = 6  # Words of the mention's sentence that the question keeps on each side.
 BATCH = 8
+TAG_GAIN = 5  # Tags have few steps in which to grow as large as the states that they join.
 
 
 class Answer(NamedTuple):
@@ -31,74 +33,103 @@ class Answer(NamedTuple):
 
 class _Pass(NamedTuple):
     question: int
-    ids: list[int]
-    text: int  # Where the window of text starts in `ids`,
-    start: int  # and in the subwords of the question's whole reach.
+    subwords: Tensor  # [subwords, 3]: the id, and the two tags.
+    text: int  # Where the window of text starts in `subwords`,
+    start: int  # and in the question's whole reach.
 
 
 class Reader(nn.Module):
+    """A question-answering model, in which vectors tag the mention that is asked about.
+
+    Each subword is tagged with its distance from the mention, and with whether its word is one
+    of the mention's. A few thousand questions are too few to learn that from bracket tokens.
+    """
+
     def __init__(self, run: Run) -> None:
         super().__init__()
         self.run = run
         self.tokenizer, self.model = load_pretrained(run.reader, run.window, answers=True)
         train_top(self.model.base_model, layer_stack(self.model), run.reader_layers)
+        self.tags = nn.Parameter(0.02 * torch.randn(2 * BUCKETS + 4, self.model.config.hidden_size))
         self.scale = nn.Parameter(torch.tensor(0.5))
         self.bias = nn.Parameter(torch.zeros(()))
 
     def forward(self, passage: Passage, spans: Tensor) -> list[Answer]:
         """Ask about each span. A word takes its best score in the windows that hold it."""
-        words, reach = passage.document.words, self.run.reach
-        *pieces, opening, closing = word_pieces(self.tokenizer, [*words, "[", "]"])
-        cls, sep = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
-        sentences, sentence_of = passage.document.sentences, passage.sentence_of.tolist()
-        passes, reaches = [], []
+        pieces = word_pieces(self.tokenizer, passage.document.words)
+        cls, sep = spans.new_tensor(
+            [[[self.tokenizer.cls_token_id, 0, 0]], [[self.tokenizer.sep_token_id, 0, 0]]]
+        )
+        sentences, passes, reaches = passage.document.sentences, [], []
         for number, (first, last) in enumerate(spans.tolist()):
-            sentence = sentences[sentence_of[first]]
-            mention = [opening, *pieces[first : last + 1], closing]
-            before = pieces[max(sentence.start, first - QUESTION_CONTEXT) : first]
-            after = pieces[last + 1 : min(sentence.stop, last + 1 + QUESTION_CONTEXT)]
-            question = [cls, *[*chain(*before, *mention, *after)][: self.run.window // 4], sep]
-            low, high = max(0, first - reach), min(len(words), last + 1 + reach)
-            # The mention is tagged in the text too, so the reader knows what is near it.
-            tagged = [*pieces[low:first], *mention, *pieces[last + 1 : high]]
-            text, bounds = [*chain(*tagged)], [0, *accumulate(map(len, tagged))]
-            items = [i - low + (i >= first) + (i > last) for i in range(low, high)]
-            ends = [[bounds[i] for i in items], [bounds[i + 1] - 1 for i in items]]
-            reaches.append((low, len(text), spans.new_tensor(ends)))
-            limit = self.run.window - len(question) - 1
+            sentence = sentences[passage.sentence_of[first]]
+            low = max(sentence.start, first - QUESTION_CONTEXT)
+            asked = range(low, min(sentence.stop, last + 1 + QUESTION_CONTEXT))
+            question = _tagged(passage, pieces, asked, (first, last))[: self.run.window // 4]
+            near = range(
+                max(0, first - self.run.reach), min(len(passage), last + 1 + self.run.reach)
+            )
+            text = _tagged(passage, pieces, near, (first, last))
+            reaches.append((near, len(text), (first, last)))
+            limit = self.run.window - len(question) - 3
             length, starts = windows(len(text), limit, min(self.run.overlap, limit // 2))
-            passes += [
-                _Pass(number, [*question, *text[s : s + length], sep], len(question), s)
-                for s in starts
-            ]
+            for start in starts:
+                joined = torch.cat([cls, question, sep, text[start : start + length], sep])
+                passes.append(_Pass(number, joined, len(question) + 2, start))
 
         logits = [self.bias.new_full((2, size), NEVER) for _, size, _ in reaches]
-        passes.sort(key=lambda one: len(one.ids))
+        passes.sort(key=lambda one: len(one.subwords))
         for index in range(0, len(passes), BATCH):
             batch = passes[index : index + BATCH]
-            for one, row in zip(batch, self._logits(batch, passage.device), strict=True):
-                window = row[:, one.text : len(one.ids) - 1]
+            for one, row in zip(batch, self._logits(batch), strict=True):
+                window = row[:, one.text : len(one.subwords) - 1]
                 rest = logits[one.question].shape[1] - one.start - window.shape[1]
                 placed = nn.functional.pad(window, (one.start, rest), value=NEVER)
                 logits[one.question] = torch.maximum(logits[one.question], placed)
-        return [
-            self._answer(low, *subwords.gather(1, ends), span)
-            for (low, _, ends), subwords, span in zip(reaches, logits, spans.tolist(), strict=True)
-        ]
 
-    def _logits(self, batch: list[_Pass], device: torch.device) -> Tensor:
+        answers = []
+        for (near, _, span), (start, end) in zip(reaches, logits, strict=True):
+            sizes = spans.new_tensor([len(pieces[word]) for word in near])
+            after = sizes.cumsum(0)
+            answers.append(self._answer(near.start, start[after - sizes], end[after - 1], span))
+        return answers
+
+    def _logits(self, batch: list[_Pass]) -> Tensor:
         """Start and end logits: [passes, 2, subwords]."""
-        inputs = self.tokenizer.pad({"input_ids": [one.ids for one in batch]}, return_tensors="pt")
+        padded = nn.utils.rnn.pad_sequence([one.subwords for one in batch], batch_first=True)
+        position = torch.arange(padded.shape[1], device=padded.device)
+        text, length = padded.new_tensor([(one.text, len(one.subwords)) for one in batch]).T
+        inputs = {"input_ids": padded[..., 0], "attention_mask": position < length[:, None]}
         if getattr(self.model.config, "type_vocab_size", 1) > 1:
-            text = torch.tensor([[one.text] for one in batch])
-            inputs["token_type_ids"] = (torch.arange(inputs["input_ids"].shape[1]) >= text).long()
-        with mixed_precision(device):
-            output = self.model(**inputs.to(device))
+            inputs["token_type_ids"] = (position >= text[:, None]).long()
+        # Tags enter at the lowest trained layer, so that no gradient passes through those below.
+        tags = TAG_GAIN * nn.functional.embedding(padded[..., 1:], self.tags).sum(dim=2)
+        layer = layer_stack(self.model)[-max(1, self.run.reader_layers) :][0]
+        with (
+            layer.register_forward_pre_hook(lambda _, given: (given[0] + tags, *given[1:])),
+            mixed_precision(padded.device),
+        ):
+            output = self.model(**inputs)
         return torch.stack([output.start_logits, output.end_logits], dim=1).float()
 
-    def _answer(self, low: int, start: Tensor, end: Tensor, question: list[int]) -> Answer:
+    def _answer(self, low: int, start: Tensor, end: Tensor, question: Span) -> Answer:
         table = (start[:, None] + ahead(end, self.run.width)) * self.scale + self.bias
         first = torch.arange(low, low + len(start), device=start.device)[:, None]
         last = first + torch.arange(self.run.width, device=start.device)
         itself = (first == question[0]) & (last == question[1])
         return Answer(low, table.masked_fill(itself | (last >= low + len(start)), NEVER))
+
+
+def _tagged(passage: Passage, pieces: list[list[int]], words: range, mention: Span) -> Tensor:
+    """The subwords of these words, each with its two rows of `Reader.tags`: [subwords, 3]."""
+    first, last = mention
+    position = torch.arange(words.start, words.stop, device=passage.device)
+    place = 1 + torch.where(
+        position > last, BUCKETS + bucket(position - last), bucket(first - position)
+    )
+    spelling, own = passage.spelling_of[position], passage.spelling_of[first : last + 1]
+    match = 1 + 2 * BUCKETS + torch.isin(spelling, own).long() + (spelling == own[-1])
+    chosen = pieces[words.start : words.stop]
+    sizes = position.new_tensor([*map(len, chosen)])
+    tags = torch.stack([place, match], dim=1).repeat_interleave(sizes, dim=0)
+    return torch.cat([position.new_tensor([*chain(*chosen)])[:, None], tags], dim=1)

@@ -49,6 +49,7 @@ class Run:
     antecedents: int = 16
     order: int = 1
     word_match: bool = False
+    link_bias: float = 0.0
     # The transition graph of s2e+se_ct
     heads: int = 8
     centers: int = 5
@@ -154,6 +155,8 @@ def _checked(name: str, value: Any, default: object) -> Any:
         allowed, rule = value in (1, 2), "1 or 2"
     elif name == "window":
         allowed, rule = value >= 8, "at least 8"
+    elif name == "link_bias":
+        allowed, rule = abs(value) <= 100, "from -100 to 100"
     elif name in _MAY_BE_ZERO:
         allowed, rule = value >= 0, "at least 0"
     else:

@@ -59,9 +59,9 @@ class Ranking(NamedTuple):
         correct = same & (self.scores > NEVER / 2)
         return marginal_loss(self.scores, correct) + self.detection_loss
 
-    def links(self) -> list[tuple[Span, Span]]:
+    def links(self, bias: float = 0) -> list[tuple[Span, Span]]:
         """Each span that prefers a candidate to the dummy, with that candidate."""
-        choice = with_dummy(self.scores).argmax(dim=1) - 1
+        choice = with_dummy(self.scores + bias).argmax(dim=1) - 1
         linked = (choice >= 0).nonzero()[:, 0]
         antecedents = self.spans[self.candidates[linked, choice[linked]]]
         pairs = torch.cat([self.spans[linked], antecedents], dim=1).tolist()

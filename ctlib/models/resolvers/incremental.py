@@ -97,7 +97,7 @@ class Incremental(C2F):
                 # No teacher forcing: any predicted entity that holds an antecedent is correct.
                 correct = [label > 0 and label in entity.gold for entity in memory.entities]
                 yield marginal_loss(links, links.new_tensor(correct, dtype=torch.bool))
-            entity = self.join(memory, vector, links)
+            entity = self.join(memory, vector, links + self.run.link_bias)
             entity.spans.append((first + passage.offset, last + passage.offset))
             entity.gold.add(label)
             entity.seen, entity.speaker = memory.seen, speaker
