@@ -82,7 +82,8 @@ class Reader(nn.Module):
         for index in range(0, len(passes), BATCH):
             batch = passes[index : index + BATCH]
             for one, row in zip(batch, self._logits(batch), strict=True):
-                window = row[:, one.text : len(one.subwords) - 1]
+                # As in SQuAD 2.0, an answer must beat "no answer", which the first token scores.
+                window = row[:, one.text : len(one.subwords) - 1] - row[:, :1]
                 rest = logits[one.question].shape[1] - one.start - window.shape[1]
                 placed = nn.functional.pad(window, (one.start, rest), value=NEVER)
                 logits[one.question] = torch.maximum(logits[one.question], placed)
