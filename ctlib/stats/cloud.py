@@ -25,7 +25,8 @@ class Points(NamedTuple):
     f1: np.ndarray
     score: np.ndarray
     gold: np.ndarray
-    whole: np.ndarray
+    whole: np.ndarray  # The same two on whole documents, to compare the measure with.
+    whole_gold: np.ndarray
     embedding: np.ndarray
     fraction: np.ndarray
     epoch: np.ndarray
@@ -88,17 +89,19 @@ class Cloud:
         *,
         measures: Sequence[str] = MEASURES,
         replace: bool = True,
+        centred: bool = False,
         resamples: int = RESAMPLES,
         seed: int = 0,
     ) -> pd.DataFrame:
         """The same as Estimates, from resampling documents and runs together.
 
         Runs are drawn within each embedding and fraction, and the other resolvers from among
-        themselves. Pass `Study.table` as `keep` to store the result.
+        themselves. Pass `Study.table` as `keep` to store the result. `replace` and `centred` are
+        those of `stats.estimates`.
         """
         on_grid = self.table.group == self.table.embedding
         cells = self.table.group + self.table.fraction.astype(str).where(on_grid, "")
-        options = {"replace": replace, "resamples": resamples, "seed": seed}
+        options = {"replace": replace, "centred": centred, "resamples": resamples, "seed": seed}
 
         def compute() -> pd.DataFrame:
             found = estimates(
@@ -109,6 +112,7 @@ class Cloud:
                 strata=cells,
                 average=True,
                 replace=replace,
+                centred=centred,
                 resamples=resamples,
                 seed=seed,
             )
@@ -135,7 +139,9 @@ class Cloud:
             found: dict[tuple[str, str], float] = {}
             for measure in measures:
                 m = MEASURES.index(measure)
-                points = Points(f1, scores[:, m], gold[:, m], scores[:, whole], *own)
+                points = Points(
+                    f1, scores[:, m], gold[:, m], scores[:, whole], gold[:, whole], *own
+                )
                 found |= {(name, measure): value for name, value in statistic(points).items()}
             return found
 

@@ -70,6 +70,7 @@ def estimates(
     strata: ArrayLike | None = None,
     average: bool = False,
     replace: bool = True,
+    centred: bool = False,
     resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> dict[Name, Estimate]:
@@ -84,6 +85,9 @@ def estimates(
     With `average`, `statistics` receives each array's mean over documents, which is much faster.
     With `replace=False` it receives halves, drawn without replacement, as mutual information
     needs: duplicates look like dependence.
+
+    With `centred`, the draws are moved so that their median is the estimate. A correlation between
+    means needs this: redrawn documents add noise to every point, which pulls each draw towards 0.
     """
     data = [np.asarray(array) for array in arrays]
     axis = 0 if runs is None else 1
@@ -116,6 +120,8 @@ def estimates(
         return {name: Estimate(float(value)) for name, value in values.items()}
     draws = pd.DataFrame([compute(data, *draw) for draw in zip(rows, chosen, strict=True)])
     draws = draws.astype(float)
+    if centred:
+        draws += np.array(list(values.values()), dtype=float) - draws.median().to_numpy()
     shares = [[(documents, 1.0)]] * len(values)
     if runs is not None:
         runs_fixed = pd.DataFrame([compute(data, ..., c) for c in chosen[: resamples // 4]])

@@ -3,26 +3,27 @@
 from math import isnan, nan
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from ctlib.stats.cloud import Points
 from ctlib.stats.information import binned_mi
-from ctlib.stats.regression import Segments, correlation, segmented, slope
+from ctlib.stats.regression import correlation, segmented, slope
 from ctlib.stats.verdicts import Condition
 
 KNEE = 50  # The CoNLL F1 at which the paper sees the curve stop rising.
 FLAT = 1 / 4  # It has stopped if it keeps less than this share of its slope.
 
 
+def association(points: Points) -> dict[str, float]:
+    """Pearson's r between F1 and the score. Centre its resamples."""
+    return {"r": correlation(points.f1, points.score)}
+
+
 def trend(points: Points) -> dict[str, float]:
-    """Pearson's r, and the two joined lines that fit best, wherever their knee falls."""
+    """The two joined lines that fit best, wherever their knee falls."""
     fit = segmented(points.f1, points.score)
-    return {
-        "r": correlation(points.f1, points.score),
-        "knee": fit.knee,
-        "bend": fit.above - fit.below,
-        "gain": fit.gain,
-    }
+    return {"knee": fit.knee, "bend": fit.above - fit.below, "gain": fit.gain}
 
 
 def information(points: Points) -> dict[str, float]:
@@ -31,23 +32,19 @@ def information(points: Points) -> dict[str, float]:
 
 
 def flattening(points: Points) -> dict[str, float]:
-    """The slopes of two lines that are joined at the paper's knee.
+    """The slopes `below` and `above` of two lines that are joined at the paper's knee.
 
-    `excess` is negative if the curve is flat above the knee. `kept` is the share of its slope
-    that it keeps there, and `freed` how much more that is than the whole-document percentile
-    keeps. `alone` is the slope of the checkpoints above the knee, fitted by themselves, and
-    `headroom` is gold's lead over them.
+    excess     negative if the curve is flat above the knee
+    alone      the slope of the checkpoints above the knee, fitted by themselves
+    headroom   gold's lead over those checkpoints
+    kept       `above`, as a share of `below`
+    to gold    the slope from those checkpoints to gold, at 100 F1, as a share of `below`
+
+    "More kept" and "more to gold" are those shares, less the whole-document percentile's.
     """
-    fit, beyond = segmented(points.f1, points.score, KNEE), points.f1 > KNEE
-    return {
-        "below": fit.below,
-        "above": fit.above,
-        "excess": fit.above - FLAT * fit.below,
-        "kept": _kept(fit),
-        "freed": _kept(fit) - _kept(segmented(points.f1, points.whole, KNEE)),
-        "alone": slope(points.f1[beyond], points.score[beyond]),
-        "headroom": (points.gold - points.score)[beyond].mean() if beyond.any() else nan,
-    }
+    own = _slopes(points.f1, points.score, points.gold)
+    whole = _slopes(points.f1, points.whole, points.whole_gold)
+    return own | {f"more {name}": own[name] - whole[name] for name in ("kept", "to gold")}
 
 
 def plateau(
@@ -68,10 +65,21 @@ def plateau(
         return "absent"
     if standardised == "holds":
         return "resolvers"
-    if slopes.standardised["freed"].low > 0:
+    if any(slopes.standardised[name].low > 0 for name in ("more kept", "more to gold")):
         return "ceiling" if standardised == "fails" else "partly"
     return "unclear"
 
 
-def _kept(fit: Segments) -> float:
-    return fit.above / fit.below if fit.below > 0 else nan
+def _slopes(f1: np.ndarray, score: np.ndarray, gold: np.ndarray) -> dict[str, float]:
+    fit, beyond = segmented(f1, score, KNEE), f1 > KNEE
+    rise = fit.below if fit.below > 0 else nan  # A curve that never rose has no slope to keep.
+    lead, left = (gap[beyond].mean() if beyond.any() else nan for gap in (gold - score, 100 - f1))
+    return {
+        "below": fit.below,
+        "above": fit.above,
+        "excess": fit.above - FLAT * fit.below,
+        "alone": slope(f1[beyond], score[beyond]),
+        "headroom": lead,
+        "kept": fit.above / rise,
+        "to gold": lead / left / rise if left > 0 else nan,
+    }

@@ -91,6 +91,19 @@ def test_the_knee_the_slopes_and_golds_lead_are_recovered():
     assert slopes["alone"] == pytest.approx(0.01)
     assert slopes["excess"] == pytest.approx(0.01 - 0.1 / 4)
     assert slopes["headroom"] == pytest.approx(6 - beyond.mean())
+    left = 100 - cloud.table.f1[beyond.index].mean()
+    assert slopes["to gold"] == pytest.approx(slopes["headroom"] / left / 0.1)
+
+
+def test_a_centred_interval_of_r_does_not_lean_towards_zero():
+    cloud = Cloud.of(*tables(rising, lambda rows: rows.f1 / 200))
+    leaning, centred = (
+        cloud.estimates(scaling.association, centred=choice, resamples=100).windows["r"]
+        for choice in (False, True)
+    )
+    assert leaning.value - leaning.low > 3 * (leaning.high - leaning.value)
+    assert centred.value == leaning.value == pytest.approx((centred.low + centred.high) / 2, 0.1)
+    assert centred.high - centred.low == pytest.approx(leaning.high - leaning.low)
 
 
 def test_each_contrast_recovers_what_was_put_in():
