@@ -44,20 +44,16 @@ class CorefQA(Resolver):
             spans = spans[(scores > PROPOSED) | (self.training & (passage.entity_of(spans) > 0))]
         if self.training:  # A stretch of questions, so that each is asked in both directions.
             first = int(torch.randint(max(1, len(spans) - self.run.questions + 1), ()))
-            spans = spans[first : first + self.run.questions]
-
-        answers = self.reader(passage, spans)
-        shortlists = [self.shortlist(answer, mention) for answer in answers]
-        if self.training:
-            for span, shortlist in zip(spans, shortlists, strict=True):
-                loss = loss + _answer_loss(passage, span, *shortlist)
-        else:  # An answer that was never proposed is recovered, and asks its own question.
-            found = torch.cat([spans, *(some[s > RECOVERED] for some, s in shortlists)])
-            asked = dict(zip(map(tuple, spans.tolist()), answers, strict=True))
-            spans = in_order(found, len(passage))
-            new = [span for span in map(tuple, spans.tolist()) if span not in asked]
-            asked |= zip(new, self.reader(passage, spans.new_tensor(new)), strict=True)
-            answers = [asked[span] for span in map(tuple, spans.tolist())]
+            proposed, spans = spans, spans[first : first + self.run.questions]
+            answers = self.reader(passage, spans)
+            entities = passage.entity_of(proposed)
+            for answer, entity in zip(answers, entities[first:], strict=False):
+                # Every proposed span in reach is taught, not only the stretch's.
+                scores = answer.of(proposed) + look_up(mention, proposed)
+                near = scores > NEVER / 2
+                loss = loss + mention_loss(scores[near], entity * (entities[near] == entity))
+        else:
+            spans, answers = self.ask(passage, spans, mention)
 
         # forward[i, j]: how well span j answers the question about span i.
         forward = table.new_zeros(0, 0)
@@ -69,13 +65,15 @@ class CorefQA(Resolver):
         both, candidates = earlier_only(both).topk(min(self.run.antecedents, len(spans)))
         return Ranking(spans, candidates, both, loss)
 
-    def shortlist(self, answer: Answer, mention: Tensor) -> tuple[Tensor, Tensor]:
-        """The best answers among all spans, proposed or not, and their scores."""
-        table = answer.table + mention[answer.low : answer.low + len(answer.table)]
-        spans = best_spans(table.detach(), self.run.antecedents)
-        return spans + answer.low, look_up(table, spans)
-
-
-def _answer_loss(passage: Passage, question: Tensor, spans: Tensor, scores: Tensor) -> Tensor:
-    entity = passage.entity_of(question[None])
-    return mention_loss(scores, (passage.entity_of(spans) == entity) & (entity > 0))
+    def ask(self, passage: Passage, spans: Tensor, mention: Tensor) -> tuple[Tensor, list[Answer]]:
+        """Ask about the proposed spans, and then about the good answers that were not proposed."""
+        asked = dict(zip(map(tuple, spans.tolist()), self.reader(passage, spans), strict=True))
+        found = [spans]
+        for answer in asked.values():
+            table = answer.table + mention[answer.low : answer.low + len(answer.table)]
+            shortlist = best_spans(table, self.run.antecedents)
+            found.append(shortlist[look_up(table, shortlist) > RECOVERED] + answer.low)
+        spans = in_order(torch.cat(found), len(passage))
+        new = [span for span in map(tuple, spans.tolist()) if span not in asked]
+        asked |= zip(new, self.reader(passage, spans.new_tensor(new)), strict=True)
+        return spans, [asked[span] for span in map(tuple, spans.tolist())]
