@@ -16,6 +16,7 @@ from ctlib.stats.intervals import RESAMPLES, Estimate, estimates, stack
 
 # KP in windows, KP on whole documents, and the standardised KP of whole documents.
 MEASURES = ("windows", "whole", "standardised")
+CHANCE = {"windows": 50, "whole": 50, "standardised": 0}
 BASELINES = ("gold", "string match")
 
 
@@ -30,6 +31,7 @@ class Points(NamedTuple):
     embedding: np.ndarray
     fraction: np.ndarray
     epoch: np.ndarray
+    chance: float
 
 
 Statistic = Callable[[Points], Mapping[str, float]]
@@ -132,16 +134,18 @@ class Cloud:
 
     def _by_measure(self, statistic: Statistic, measures: Sequence[str]) -> Callable[..., dict]:
         table, whole = self.table, MEASURES.index("whole")
-        about = np.array(table.embedding, str), table.fraction.to_numpy(), table.epoch.to_numpy()
+        about = {
+            name: np.array(table[name].tolist()) for name in ("embedding", "fraction", "epoch")
+        }
 
         def compute(rows: Any, counts: np.ndarray, scores: np.ndarray, gold: np.ndarray) -> dict:
-            f1, own = 100 * conll_f1(counts), [column[rows] for column in about]
+            shared = {name: column[rows] for name, column in about.items()}
+            shared |= {"whole": scores[:, whole], "whole_gold": gold[:, whole]}
+            f1 = 100 * conll_f1(counts)
             found: dict[tuple[str, str], float] = {}
             for measure in measures:
                 m = MEASURES.index(measure)
-                points = Points(
-                    f1, scores[:, m], gold[:, m], scores[:, whole], gold[:, whole], *own
-                )
+                points = Points(f1, scores[:, m], gold[:, m], chance=CHANCE[measure], **shared)
                 found |= {(name, measure): value for name, value in statistic(points).items()}
             return found
 

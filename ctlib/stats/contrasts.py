@@ -14,7 +14,6 @@ from ctlib.stats.information import binned_mi
 from ctlib.stats.regression import correlation, slope
 
 EMBEDDINGS = ("contextual", "static", "one-hot")
-CHANCE = 50
 EARLY = 2  # The epoch by which a score counts as reached early.
 FEWEST_PAIRS = 8  # Fewer fall into one bin, whose MI is 0 whatever they are.
 
@@ -29,10 +28,10 @@ def early_share(points: Points) -> dict[str, float]:
 
     Scores are averaged over runs first. Ending at or below chance leaves no gain to share.
     """
-    last = points.epoch.max()
+    last, gain = points.epoch.max(), points.score - points.chance
 
     def share(own: np.ndarray) -> float:
-        early, final = (points.score[own & (points.epoch == e)] - CHANCE for e in (EARLY, last))
+        early, final = (gain[own & (points.epoch == e)] for e in (EARLY, last))
         return early.mean() / final.mean() if last > EARLY and final.mean() > 0 else nan
 
     return _contrast(points, share)

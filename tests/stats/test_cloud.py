@@ -118,6 +118,7 @@ def test_each_contrast_recovers_what_was_put_in():
     static = cloud.table[cloud.table.embedding == "static"]
 
     assert share[["contextual", "contextual − static"]].tolist() == pytest.approx([1, 0.9])
+    assert largest.values(contrasts.early_share).standardised["static"] == pytest.approx(0.1)
     assert first[["contextual", "static"]].tolist() == pytest.approx([55, 51])
     assert best.values(contrasts.growth).windows["contextual − static"] == pytest.approx(10 - 20)
     r = cloud.values(contrasts.tracking).windows["static"]
