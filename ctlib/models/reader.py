@@ -48,11 +48,14 @@ class Reader(nn.Module):
     def __init__(self, run: Run) -> None:
         super().__init__()
         self.run = run
-        self.tokenizer, self.model = load_pretrained(run.reader, run.window, answers=True)
-        train_top(self.model.base_model, layer_stack(self.model), run.reader_layers)
-        self.tags = nn.Parameter(0.02 * torch.randn(2 * BUCKETS + 4, self.model.config.hidden_size))
-        self.scale = nn.Parameter(torch.tensor(0.5))
-        self.bias = nn.Parameter(torch.zeros(()))
+        self.tokenizer, whole = load_pretrained(run.reader, run.window, answers=True)
+        self.model, self.head = whole.base_model, whole.qa_outputs
+        train_top(self.model, layer_stack(self.model), run.reader_layers)
+        # SQuAD's logits are confident and, for these questions, mostly wrong. Left that large,
+        # they teach the layers to give every word the same state.
+        self.head.weight.data *= 0.1
+        nn.init.constant_(self.head.bias, -1.0)
+        self.tags = nn.Parameter(0.06 * torch.randn(2 * BUCKETS + 4, self.model.config.hidden_size))
 
     def forward(self, passage: Passage, spans: Tensor) -> list[Answer]:
         """Ask about each span. A word takes its best score in the windows that hold it."""
@@ -77,13 +80,12 @@ class Reader(nn.Module):
                 joined = torch.cat([cls, question, sep, text[start : start + length], sep])
                 passes.append(_Pass(number, joined, len(question) + 2, start))
 
-        logits = [self.bias.new_full((2, size), NEVER) for _, size, _ in reaches]
+        logits = [self.tags.new_full((2, size), NEVER) for _, size, _ in reaches]
         passes.sort(key=lambda one: len(one.subwords))
         for index in range(0, len(passes), BATCH):
             batch = passes[index : index + BATCH]
             for one, row in zip(batch, self._logits(batch), strict=True):
-                # As in SQuAD 2.0, an answer must beat "no answer", which the first token scores.
-                window = row[:, one.text : len(one.subwords) - 1] - row[:, :1]
+                window = row[:, one.text : len(one.subwords) - 1]
                 rest = logits[one.question].shape[1] - one.start - window.shape[1]
                 placed = nn.functional.pad(window, (one.start, rest), value=NEVER)
                 logits[one.question] = torch.maximum(logits[one.question], placed)
@@ -111,10 +113,10 @@ class Reader(nn.Module):
             mixed_precision(padded.device),
         ):
             output = self.model(**inputs)
-        return torch.stack([output.start_logits, output.end_logits], dim=1).float()
+        return self.head(output.last_hidden_state.float()).mT
 
     def _answer(self, low: int, start: Tensor, end: Tensor, question: Span) -> Answer:
-        table = (start[:, None] + ahead(end, self.run.width)) * self.scale + self.bias
+        table = start[:, None] + ahead(end, self.run.width)
         first = torch.arange(low, low + len(start), device=start.device)[:, None]
         last = first + torch.arange(self.run.width, device=start.device)
         itself = (first == question[0]) & (last == question[1])

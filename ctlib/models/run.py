@@ -56,8 +56,8 @@ class Run:
     threshold: float = 0.8
     # The questions of CorefQA
     reader: str = "distilbert/distilbert-base-cased-distilled-squad"
-    reader_layers: int = 3
-    reach: int = 48
+    reader_layers: int = 2
+    reach: int = 40
     questions: int = 12
     # Training
     fraction: float = 1.0
