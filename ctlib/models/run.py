@@ -18,6 +18,11 @@ MODULES = {
 # spaCy's medium pipeline will not do: its pruned table gives unlike words one vector.
 ENCODERS = {"contextual": "FacebookAI/roberta-base", "static": "en_core_web_lg", "one-hot": ""}
 
+# Settings that one model alone reads. Elsewhere they are reset, so that they name no new run.
+_OWNERS = {
+    **dict.fromkeys(("heads", "centers", "threshold"), "s2e+se_ct"),
+    **dict.fromkeys(("reader", "reader_layers", "reach", "questions"), "corefqa"),
+}
 _SHARES = {"fraction", "ratio"}
 _PROBABILITIES = {"dropout", "average", "threshold"}
 _MAY_BE_ZERO = {"seed", "overlap", "trained_layers", "lstm", "pretraining", "reader_layers"}
@@ -72,7 +77,8 @@ class Run:
     def __post_init__(self) -> None:
         for field in fields(self):
             value = _checked(field.name, getattr(self, field.name), field.default)
-            object.__setattr__(self, field.name, value)
+            used = _OWNERS.get(field.name, self.model) == self.model
+            object.__setattr__(self, field.name, value if used else field.default)
         for name, choices in (("model", MODULES), ("embedding", ENCODERS)):
             if getattr(self, name) not in choices:
                 raise InputError(

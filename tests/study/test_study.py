@@ -92,6 +92,8 @@ def test_an_edited_corpus_gets_new_names(tmp_path):
 
 def test_equal_settings_name_one_run():
     assert Run(fraction=1, encoder="FacebookAI/roberta-base", layers=[1, 8, 10]) == Run()
+    assert Run(model="s2e", threshold=0.5) == Run(model="s2e")
+    assert Run(model="s2e+se_ct", threshold=0.5) != Run(model="s2e+se_ct")
     runs = grid({"static": {"lstm": 8}, "one-hot": {}}, [0.5, 1], [0, 1, 2], epochs=3)
     assert len({Corpus("sample").id_of(run) for run in runs.values()}) == 12
 
