@@ -139,7 +139,7 @@ class Run:
         )
 
 
-def _checked(name: str, value: Any, default: object) -> Any:
+def _checked(name: str, value: Any, default: Any) -> Any:
     """The value in the type of its default, if it is of that kind and in range."""
     if isinstance(default, tuple):
         listed = isinstance(value, list | tuple) and value
@@ -151,8 +151,12 @@ def _checked(name: str, value: Any, default: object) -> Any:
     if type(value) is not type(default):
         kind = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
         raise InputError(f"{name} must be {kind[type(default)]}, not {value!r}")
-    if isinstance(value, bool | str):
-        return value
+    if not isinstance(default, bool | str):
+        _check_range(name, value)
+    return value
+
+
+def _check_range(name: str, value: Any) -> None:
     if name in _SHARES:
         allowed, rule = 0 < value <= 1, "above 0 and at most 1"
     elif name in _PROBABILITIES:
@@ -169,4 +173,3 @@ def _checked(name: str, value: Any, default: object) -> Any:
         allowed, rule = 0 < value < math.inf, "above 0"
     if not allowed:
         raise InputError(f"{name} must be {rule}, not {value!r}")
-    return value

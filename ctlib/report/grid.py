@@ -52,5 +52,6 @@ def cost(provenance: pd.DataFrame) -> str:
         return f"The one run behind this page took {minutes.sum():.1f} minutes, on {hardware}."
     return (
         f"The {len(minutes):,} runs behind this page took {minutes.sum():,.1f} minutes in all, and "
-        f"the longest {minutes.max():.1f}, on {hardware}."
+        f"the longest {minutes.max():.1f}, on {hardware}. Runs that shared a machine took longer "
+        "than they would alone."
     )

@@ -42,18 +42,15 @@ def train_run(
     try:
         if not (home / "run.json").exists():
             chosen = choose_device(device)
-            with tqdm(desc=name, unit="step", leave=False, **_quiet(progress)) as bar:
+            quiet = {} if progress else {"disable": True}
+            with tqdm(desc=name, unit="step", leave=False, **quiet) as bar:
                 _train(run, corpus, work, chosen, bar)
-            _finish(run, corpus, work, home, chosen)
             # Scores of the published run of this name describe other predictions.
             shutil.rmtree(store / "scores" / name, ignore_errors=True)
+            _finish(run, corpus, work, home, chosen)
         shutil.rmtree(work, ignore_errors=True)
     finally:
         lock.release()
-
-
-def _quiet(progress: bool) -> dict[str, Any]:
-    return {} if progress else {"disable": True}
 
 
 def _train(run: Run, corpus: Corpus, work: Path, device: torch.device, bar: tqdm) -> None:

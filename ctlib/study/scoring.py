@@ -36,7 +36,9 @@ class Coreference:
             found = to_entities(predictions, epoch, ids)
             counts += [count(document.entities, found[document.id]) for document in documents]
         index = pd.MultiIndex.from_product([range(1, epochs + 1), ids], names=["epoch", "document"])
-        table = pd.DataFrame(np.float32(counts), index=index, columns=list(COUNTS)).reset_index()
+        table = pd.DataFrame(
+            np.array(counts, np.float32), index=index, columns=list(COUNTS)
+        ).reset_index()
         table.insert(2, "genre", [document.genre for document in documents] * epochs)
         return table
 

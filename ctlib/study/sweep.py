@@ -64,7 +64,7 @@ def train_all(
 
 
 def _train(
-    run: Run, corpus: Corpus, store: Path, device: str, wait: bool, progress: bool = False
+    run: Run, corpus: Corpus, store: Path, device: str, wait: bool, *, progress: bool = False
 ) -> None:
     from ctlib.study.running import train_run  # Only the process that trains loads torch.
 

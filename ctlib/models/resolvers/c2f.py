@@ -80,8 +80,8 @@ class C2F(Resolver):
 
     def mentions(self, words: Tensor, passage: Passage) -> Mentions:
         """The surviving spans: endpoints choose them, and their whole vectors rescore them."""
-        parts = nn.functional.gelu(self.project(words)).view(len(words), 3, -1)
-        start, end, head = (nn.functional.layer_norm(p, p.shape[1:]) for p in parts.unbind(dim=1))
+        roles = nn.functional.gelu(self.project(words)).view(len(words), 3, -1)
+        start, end, head = (nn.functional.layer_norm(p, p.shape[1:]) for p in roles.unbind(dim=1))
 
         spans, scores, _, loss = self.proposer(start, end, passage)
         first, last = spans.T
