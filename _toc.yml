@@ -1,12 +1,24 @@
 # `ctlib book` executes notebooks/NAME.ipynb into book/NAME.ipynb.
 format: jb-book
 root: book/index
-chapters:
-  - file: book/centering_by_hand
-  - file: book/strong_vs_weak
-  - file: book/scaling
-  - file: book/embeddings
-  - file: book/recency
-  - file: book/your_own_data
-  - file: book/manual/formats
-  - file: book/references
+parts:
+  - caption: The study
+    chapters:
+      - file: book/centering_by_hand
+      - file: book/resolvers
+      - file: book/strong_vs_weak
+      - file: book/scaling
+      - file: book/embeddings
+      - file: book/recency
+      - file: book/your_own_data
+      - file: book/references
+  - caption: Manual
+    chapters:
+      - file: book/manual/rerunning
+      - file: book/manual/formats
+      - file: book/manual/resolvers
+      - file: book/manual/clusters
+      - file: book/manual/commands
+      - file: book/manual/stored
+      - file: book/manual/benchmarks
+      - file: book/manual/architecture

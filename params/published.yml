@@ -16,12 +16,17 @@ embeddings:
 fractions: [0.02, 0.05, 0.1, 0.3, 1.0]
 seeds: [0, 1, 2]
 epochs: 20
-# Other resolvers, whose checkpoints join the grid's in "Scaling".
-resolvers: {}
+# The chapter "Resolvers" compares these, and their checkpoints join the grid's in "Scaling".
+resolvers:
+  C2F, second order: {order: 2, word_match: true, dropout: 0.4, average: 0.997, epochs: 10}
+  C2F: {word_match: true, dropout: 0.4, average: 0.997, epochs: 6, seed: 1}
+  s2e: {model: s2e, average: 0.995, epochs: 12}
+  Incremental: {model: incremental, pretraining: 4, epochs: 4, average: 0.995, learning_rate: 0.0007}
+  CorefQA: {model: corefqa, pretraining: 4, epochs: 1, encoder_learning_rate: 5.0e-05, link_bias: 1.5}
 
 strong_vs_weak:
-  strong: {}
-  weak: {fraction: 0.05, epochs: 2}
+  strong: {order: 2, word_match: true, dropout: 0.4, average: 0.997, epochs: 10}
+  weak: {fraction: 0.02, epochs: 2, learning_rate: 0.0002}
 
 recency:
   decay: 0.9

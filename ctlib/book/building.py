@@ -14,6 +14,7 @@ import yaml
 from ctlib.book.parameters import distribute, notebooks
 from ctlib.errors import InputError
 
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
 PYTHON_WARNING = re.compile(r":\d+: (\w*Warning: .*)")
 
 
@@ -116,5 +117,5 @@ def _render(stage: Path) -> None:
     if result.returncode:
         # Sphinx's own messages come before the traceback of Jupyter Book's wrapper.
         messages = result.stderr.split("Traceback (most recent call last)")[0].strip()
-        messages = (messages or result.stderr).replace(f"{stage}/", "")
+        messages = COLOUR.sub("", messages or result.stderr).replace(f"{stage}/", "")
         raise InputError(f"the pages failed to build:\n{messages}")

@@ -60,7 +60,7 @@ def test_corefqa_learns_its_training_document(small, fit, texts):
 
 @pytest.mark.parametrize("model", MODULES)
 def test_given_gold_mentions_a_resolver_links_only_those(model, small, fit, texts):
-    resolver = fit(small(model=model, gold_mentions=True, epochs=2))
+    resolver = fit(small(model=model, gold_mentions=True, link_bias=10))
     found = resolver.predict(texts)
     assert any(found)
     for text, entities in zip(texts, found, strict=True):
