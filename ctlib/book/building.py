@@ -88,7 +88,7 @@ def _execute(notebook: Path, parameters: dict[str, Any], root: Path, output: Pat
             cwd=root,
             progress_bar=False,
             stderr_file=sys.stderr,
-            extra_arguments=["--log-level=ERROR"],
+            extra_arguments=["--log-level=CRITICAL"],
         )
     except papermill.PapermillExecutionError as error:
         if error.ename == "InputError":
