@@ -38,9 +38,13 @@ def _brief(value: object) -> str:
 
 
 def _summary(column: pd.Series) -> str:
-    values = column.dropna().astype(str).unique()
+    values = column.dropna().map(_short).unique()
     if len(values) <= LISTED_RUNS:
         return "; ".join(values)
     if pd.api.types.is_numeric_dtype(column):
         return f"{column.min():.4g} to {column.max():.4g}"
     return f"{len(values):,} different values"
+
+
+def _short(value: object) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -76,11 +76,10 @@ def broken(link):
 
 def test_the_book_is_built_and_its_notebooks_download():
     assert PAGES, "run `make book` first"
-    for page in PAGES:
-        notebook = Path(page).with_suffix(".ipynb")
-        if (ROOT / "notebooks" / notebook.name).exists():
-            assert f"_sources/{notebook.as_posix()}" in (BOOK / page).read_text()
-            assert not LOCAL_PATH.findall((BOOK / "_sources" / notebook).read_text())
+    for notebook in ROOT.glob("notebooks/*.ipynb"):
+        source = f"_sources/book/{notebook.name}"
+        assert source in (BOOK / "book" / f"{notebook.stem}.html").read_text()
+        assert not LOCAL_PATH.findall((BOOK / source).read_text())
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
