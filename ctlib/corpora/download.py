@@ -2,7 +2,7 @@
 
 import hashlib
 import sys
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ctlib.errors import InputError
@@ -18,17 +18,19 @@ class Source(NamedTuple):
     repository: str
     commit: str
     folder: str
-    inside: str
+    inside: str = ""
 
 
 _GUM = ("amir-zeldes/gum", "72ce5ac14978a324c2fd18d49484e65292cbe316", "gum")
 _LITBANK = ("dbamman/litbank", "3e50db0ffc033d7ccbb94f4d88f6b99210328ed8", "litbank")
 _UP = ("UniversalPropositions/UP-1.0", "b955f2aa8295834fcd0256c131de641116a8443a", "up")
+_GAP = ("google-research-datasets/gap-coreference", "83135f26025cdd705c04f77e940d0c9201116b80")
 SOURCES = {
     "ontogum": Source(*_GUM, "coref/ontogum/conllu"),
     "gum": Source(*_GUM, "dep"),
     "gum-trees": Source(*_GUM, "const"),
     "litbank": Source(*_LITBANK, "coref/conll"),
+    "gap": Source(*_GAP, "gap"),
     "up": Source(*_UP, "UP_English-EWT"),  # For `centering.role_accuracy`.
 }
 
@@ -41,6 +43,11 @@ def pinned(name: str) -> list[list[str]]:
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def combined_sha256(rows: list[list[str]]) -> str:
+    """One checksum for rows that name files and give theirs, in any order."""
+    return hashlib.sha256("\n".join(sorted(map(" ".join, rows))).encode()).hexdigest()
 
 
 def fetch(name: str, split: str) -> list[Path]:
@@ -72,14 +79,15 @@ def _download(source: Source, digests: dict[Path, str], folder: Path) -> None:
     try:
         with tqdm(digests.items(), label, unit="file", file=sys.stderr, delay=1) as files:
             for path, digest in files:
-                url = f"{HOST}/{source.repository}/{source.commit}/{source.inside}/{path.name}"
-                pooch.retrieve(url, f"sha256:{digest}", path.name, folder)
+                place = PurePosixPath(source.repository, source.commit, source.inside, path.name)
+                pooch.retrieve(f"{HOST}/{place}", f"sha256:{digest}", path.name, folder)
     except (OSError, ValueError) as error:
         reason = "wrong checksum" if "hash" in str(error) else type(error).__name__
+        wanted = f"the folder {source.inside}" if source.inside else "the files"
         raise InputError(
-            f"could not download {path.name} ({reason}). Copy the folder {source.inside} of "
+            f"could not download {path.name} ({reason}). Copy {wanted} of "
             f"https://github.com/{source.repository} at commit {source.commit} to {folder}, "
-            f"or set CTLIB_DATA to a folder that holds {source.folder}/{source.inside}"
+            f"or set CTLIB_DATA to a folder that holds {Path(source.folder, source.inside)}"
         ) from error
     finally:
         logger.setLevel(level)

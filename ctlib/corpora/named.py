@@ -1,9 +1,8 @@
 """Corpora by name or by path, a split at a time."""
 
-import hashlib
 from pathlib import Path
 
-from ctlib.corpora.download import fetch, pinned, sha256
+from ctlib.corpora.download import combined_sha256, fetch, pinned, sha256
 from ctlib.corpora.files import Location, files_in, split_files
 from ctlib.corpora.formats import read
 from ctlib.document import Document
@@ -27,9 +26,13 @@ def load(corpus: Location, split: str, *, singletons: bool | None = None) -> tup
     return tuple(sorted(documents, key=lambda document: document.id))
 
 
-def corpus_files(corpus: Location, split: str) -> list[Path]:
+def check_split(split: str) -> None:
     if split not in SPLITS:
         raise InputError(f"the split must be train, dev or test, not {split!r}")
+
+
+def corpus_files(corpus: Location, split: str) -> list[Path]:
+    check_split(split)
     return fetch(str(corpus), split) if _is_pinned(corpus) else split_files(_path(corpus), split)
 
 
@@ -41,7 +44,7 @@ def checksum(corpus: Location) -> str:
         root = _path(corpus)
         base = root if root.is_dir() else root.parent
         rows = [[path.relative_to(base).as_posix(), sha256(path)] for path in files_in(root)]
-    return hashlib.sha256("\n".join(sorted(map(" ".join, rows))).encode()).hexdigest()
+    return combined_sha256(rows)
 
 
 def _is_pinned(corpus: Location) -> bool:

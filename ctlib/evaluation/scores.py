@@ -22,13 +22,11 @@ def f1_scores(counts: ArrayLike) -> dict[str, Any]:
 
     The last axis of `counts` is `COUNTS`, and each value has the shape of the other axes.
     """
-    columns = np.moveaxis(np.asarray(counts, dtype=float), -1, 0)
-    if len(columns) != len(COUNTS):
-        raise ValueError(f"the last axis must hold {len(COUNTS)} counts, not {len(columns)}")
+    columns = count_columns(counts, COUNTS)
     scores: dict[str, Any] = {}
     for metric, four in zip(METRICS, np.split(columns, len(METRICS)), strict=True):
-        recall, precision = _ratio(four[0], four[1]), _ratio(four[2], four[3])
-        f1 = _ratio(2 * recall * precision, recall + precision)
+        recall, precision = ratio(four[0], four[1]), ratio(four[2], four[3])
+        f1 = ratio(2 * recall * precision, recall + precision)
         scores[metric] = {"recall": recall, "precision": precision, "f1": f1}
     scores["conll"] = sum(scores[metric]["f1"] for metric in ("muc", "bcub", "ceafe")) / 3
     return scores
@@ -39,9 +37,18 @@ def conll_f1(counts: ArrayLike) -> Any:
     return f1_scores(counts)["conll"]
 
 
-def _ratio(numerator: np.ndarray, denominator: np.ndarray) -> Any:
-    ratio = np.divide(numerator, denominator, out=np.zeros_like(numerator), where=denominator != 0)
-    return ratio if ratio.ndim else float(ratio)
+def count_columns(counts: ArrayLike, names: tuple[str, ...]) -> np.ndarray:
+    """The counts with their last axis, which has an item for each name, moved to the front."""
+    columns = np.moveaxis(np.asarray(counts, dtype=float), -1, 0)
+    if len(columns) != len(names):
+        raise ValueError(f"the last axis must hold {len(names)} counts, not {len(columns)}")
+    return columns
+
+
+def ratio(numerator: np.ndarray, denominator: np.ndarray) -> Any:
+    """A number or an array, with 0 where the denominator is 0."""
+    share = np.divide(numerator, denominator, out=np.zeros_like(numerator), where=denominator != 0)
+    return share if share.ndim else float(share)
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,6 +41,12 @@ show 2 5 voice NN *)))))) - - - Max * *) 3)
 #end document
 """
 
+GAP = """\
+ID|Text|Pronoun|Pronoun-offset|A|A-offset|A-coref|B|B-offset|B-coref|URL
+own-1|Mr. Bo Li met  Al. ``He won.''|He|21|Bo Li|4|TRUE|Al|15|FALSE|none
+own-2|Ann saw Eva*her*cat.|her|12|Ann|0|FALSE|Eva|8|FALSE|none
+"""
+
 
 def tabbed(text: str) -> str:
     lines = text.splitlines(keepends=True)
@@ -55,6 +61,11 @@ def conllu() -> str:
 @pytest.fixture
 def conll() -> str:
     return tabbed(CONLL)
+
+
+@pytest.fixture
+def gap() -> str:
+    return GAP.replace("|", "\t")
 
 
 @pytest.fixture

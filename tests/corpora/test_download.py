@@ -8,7 +8,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from ctlib import InputError
-from ctlib.corpora import checksum, download, load
+from ctlib.corpora import checksum, download, gap_checksum, load, load_gap
 
 
 @pytest.fixture
@@ -42,6 +42,14 @@ def test_a_corpus_is_downloaded_once(server, tmp_path):
     assert load("gum", "test") == documents
 
 
+def test_gap_is_downloaded_from_the_top_of_its_repository(server, tmp_path, save, gap):
+    source = download.SOURCES["gap"]
+    file = save(f"site/{source.repository}/{source.commit}/gap-validation.tsv", gap)
+    save("gap.tsv", f"dev\t{file.name}\t{download.sha256(file)}\n")
+    assert [example.document.id for example in load_gap("dev")] == ["own-1", "own-2"]
+    assert (tmp_path / "data/gap" / file.name).read_text() == gap
+
+
 def test_a_corrupt_download_is_not_kept(server, tmp_path):
     server.file.write_text("Something else")
     with pytest.raises(InputError, match="wrong checksum"):
@@ -68,4 +76,5 @@ def test_named_checksums_need_no_files_and_never_change(tmp_path, monkeypatch):
     monkeypatch.setenv("CTLIB_DATA", str(tmp_path))
     assert checksum("ontogum").startswith("73b8b9f1859ce6b7")
     assert checksum("gum").startswith("3479fa885d62b436")
+    assert gap_checksum().startswith("040611a13d5828fe")
     assert not list(tmp_path.iterdir())
