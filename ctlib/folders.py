@@ -15,3 +15,8 @@ def study_folder() -> Path:
     """The published study: a wheel carries a copy, and a checkout is the study itself."""
     package = Path(__file__).parent
     return package / "_study" if (package / "_study").is_dir() else package.parent
+
+
+def feature_folder() -> Path:
+    """Where a frozen encoder's word vectors are kept."""
+    return data_folder() / "features"

@@ -16,14 +16,20 @@ PASSAGE_WORDS = 4096
 
 @dataclass(frozen=True)
 class Passage:
-    """Part of a document, as a document of its own that starts at the word `offset`."""
+    """The part of `source` that starts at the word `offset`, as a document of its own."""
 
     document: Document
     offset: int
     device: torch.device
+    source: Document
 
     def __len__(self) -> int:
         return len(self.document.words)
+
+    @property
+    def sentences(self) -> slice:
+        """Which of the source's sentences it holds."""
+        return _sentences(self.source, self.offset, self.offset + len(self))
 
     @cached_property
     def sentence_of(self) -> Tensor:
@@ -73,13 +79,17 @@ def passages(
     low = 0
     while low < total:
         high = total if total - low <= size else boundary(low + size)
-        yield Passage(_excerpt(document, low, high), low, device)
+        yield Passage(_excerpt(document, low, high), low, device, document)
         low = boundary(high - overlap) if overlap and high < total else high
 
 
-def _excerpt(document: Document, low: int, high: int) -> Document:
+def _sentences(document: Document, low: int, high: int) -> slice:
     starts = document.sentence_starts
-    sentences = slice(bisect_right(starts, low) - 1, bisect_left(starts, high))
+    return slice(bisect_right(starts, low) - 1, bisect_left(starts, high))
+
+
+def _excerpt(document: Document, low: int, high: int) -> Document:
+    starts, sentences = document.sentence_starts, _sentences(document, low, high)
     return Document(
         id=document.id,
         words=document.words[low:high],

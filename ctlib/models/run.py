@@ -17,10 +17,18 @@ MODULES = {
 }
 # spaCy's medium pipeline will not do: its pruned table gives unlike words one vector.
 ENCODERS = {"contextual": "FacebookAI/roberta-base", "static": "en_core_web_lg", "one-hot": ""}
+GOLD_GRAPHS = ("gold-transitions", "gold-overlap")
+_CHOICES = {
+    "model": MODULES,
+    "embedding": ENCODERS,
+    "graph": ("learned", "shuffled", *GOLD_GRAPHS),
+    "side": ("candidate", "query", "both"),
+}
 
 # Settings that one model alone reads. Elsewhere they are reset, so that they name no new run.
+_CHOOSE_CENTERS = ("heads", "centers", "threshold")
 _OWNERS = {
-    **dict.fromkeys(("heads", "centers", "threshold"), "s2e+se_ct"),
+    **dict.fromkeys((*_CHOOSE_CENTERS, "graph", "side"), "s2e+se_ct"),
     **dict.fromkeys(("reader", "reader_layers", "reach", "questions"), "corefqa"),
 }
 _SHARES = {"fraction", "ratio"}
@@ -59,6 +67,8 @@ class Run:
     heads: int = 8
     centers: int = 5
     threshold: float = 0.8
+    graph: str = "learned"
+    side: str = "candidate"
     # The questions of CorefQA
     reader: str = "distilbert/distilbert-base-cased-distilled-squad"
     reader_layers: int = 2
@@ -78,8 +88,10 @@ class Run:
         for field in fields(self):
             value = _checked(field.name, getattr(self, field.name), field.default)
             used = _OWNERS.get(field.name, self.model) == self.model
+            if field.name in _CHOOSE_CENTERS and self.graph in GOLD_GRAPHS:
+                used = False
             object.__setattr__(self, field.name, value if used else field.default)
-        for name, choices in (("model", MODULES), ("embedding", ENCODERS)):
+        for name, choices in _CHOICES.items():
             if getattr(self, name) not in choices:
                 raise InputError(
                     f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}"
@@ -88,7 +100,7 @@ class Run:
             object.__setattr__(self, "encoder", ENCODERS[self.embedding])
         if self.overlap > self.window // 2:
             raise InputError(f"overlap must be at most half the window of {self.window}")
-        if self.model == "s2e+se_ct" and self.hidden % self.heads:
+        if self.model == "s2e+se_ct" and self.graph not in GOLD_GRAPHS and self.hidden % self.heads:
             raise InputError(f"heads must divide hidden, which is {self.hidden}")
         if self.model != "c2f" and (self.order > 1 or self.word_match):
             raise InputError("order and word_match are settings of the model c2f")
@@ -116,10 +128,21 @@ class Run:
         parts = {"encoder": self.encoder, "reader": self.reader if self.model == "corefqa" else ""}
         return {setting: name for setting, name in parts.items() if name}
 
+    def _transformers(self) -> dict[str, str]:
+        """The pretrained parts that are transformers, and not static vectors."""
+        parts = self.pretrained().items()
+        return {s: name for s, name in parts if s == "reader" or self.embedding == "contextual"}
+
     @property
     def control(self) -> str | None:
         """The intervention that keeps this run out of the main comparisons, if any."""
-        return "gold mentions" if self.gold_mentions else None
+        changes = {
+            "gold mentions": self.gold_mentions,
+            f"a {self.graph} graph": self.graph != "learned",
+            "aggregation on the query side": self.side == "query",
+            "aggregation on both sides": self.side == "both",
+        }
+        return " and ".join(name for name, made in changes.items() if made) or None
 
     def describe(self) -> str:
         """A phrase that says what is trained, and on how much."""
@@ -135,7 +158,7 @@ class Run:
         return (
             f"{order}{model.get(self.model, self.model)} on {words}, trained for {self.epochs} "
             f"epoch{'s' * (self.epochs > 1)} on {share} training documents"
-            + (", with gold mentions" if self.gold_mentions else "")
+            + (f", with {self.control}" if self.control else "")
         )
 
 

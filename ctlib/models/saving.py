@@ -27,7 +27,7 @@ def save(resolver: Resolver, folder: Path) -> None:
     write_json(folder / "model.json", FORMAT, description)
 
 
-def load(folder: Path, device: str) -> Resolver:
+def load(folder: Path, device: str, cache: Path | None = None) -> Resolver:
     if not (folder / "model.json").is_file():
         raise InputError("not a saved resolver: it has no model.json", folder)
     description = read_json(folder / "model.json", FORMAT)
@@ -36,7 +36,7 @@ def load(folder: Path, device: str) -> Resolver:
         if (copy := folder / "pretrained" / Path(name).name).exists():
             run = Run.of(asdict(run) | {setting: str(copy)})
     with torch.random.fork_rng([]):
-        encoder = build_encoder(run, inventory.vocabulary)
+        encoder = build_encoder(run, inventory.vocabulary, cache)
         resolver = resolver_class(run.model)(run, inventory, encoder)
     path = folder / "weights.safetensors"
     try:
@@ -57,7 +57,7 @@ def bundle(source: Path, target: Path) -> None:
     for setting, name in run.pretrained().items():
         copy = target / "pretrained" / Path(name).name
         copy.parent.mkdir(exist_ok=True)
-        if setting == "reader" or run.embedding == "contextual":
+        if setting in run._transformers():
             for part in load_pretrained(name, run.window, answers=setting == "reader"):
                 part.save_pretrained(copy)
         elif Path(name).is_file():

@@ -18,13 +18,13 @@ from tqdm import tqdm
 from ctlib.document import Document, Entities
 from ctlib.evaluation import conll_f1, count
 from ctlib.files import read_json, write_json
-from ctlib.folders import data_folder
+from ctlib.folders import feature_folder
 from ctlib.models import Run, saving
 from ctlib.models.devices import choose_device, describe_device
 from ctlib.models.training import train
 from ctlib.study.corpus import TRAINING_VERSION, Corpus
 from ctlib.study.predictions import to_table
-from ctlib.study.store import FORMAT, read_table, write_table
+from ctlib.study.store import FORMAT, Store, read_table, write_table
 
 
 def train_run(
@@ -32,7 +32,7 @@ def train_run(
 ) -> None:
     """Train the run unless the store has it. If another process is at it, `wait` or return."""
     name = corpus.id_of(run)
-    work, home = store / "unfinished" / name, store / "runs" / name
+    work, home = store / "unfinished" / name, Store(store).home(name)
     work.parent.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(work.parent / f"{name}.lock")  # The system frees it if we die.
     try:
@@ -40,7 +40,7 @@ def train_run(
     except filelock.Timeout:
         return
     try:
-        if not (home / "run.json").exists():
+        if not Store(store).owns(name):
             chosen = choose_device(device)
             quiet = {} if progress else {"disable": True}
             with tqdm(desc=name, unit="step", leave=False, **quiet) as bar:
@@ -58,11 +58,12 @@ def _train(run: Run, corpus: Corpus, work: Path, device: torch.device, bar: tqdm
         bar.total = steps
         bar.update(step - bar.n)
 
+    load = corpus.parsed if run.graph == "gold-transitions" else corpus.load
     # With one checkpoint there is nothing for the dev split to choose.
-    dev, test = corpus.load("dev") if run.epochs > 1 else (), corpus.load("test")
-    state, cache = work / "state.safetensors", data_folder() / "features"
+    dev, test = load("dev") if run.epochs > 1 else (), load("test")
+    state, cache = work / "state.safetensors", feature_folder()
     clock = time.perf_counter()
-    for epoch, resolver in train(run, corpus.load("train"), device, state, cache, on_step):
+    for epoch, resolver in train(run, load("train"), device, state, cache, on_step):
         found = resolver.predict(test)
         write_table(work / f"{epoch}.parquet", to_table(test, found, epoch))
         result = {"dev": _f1(dev, resolver.predict(dev)), "test": _f1(test, found)}

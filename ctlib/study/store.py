@@ -42,6 +42,14 @@ class Store:
     def has(self, run: str) -> bool:
         return self.find(f"runs/{run}/run.json") is not None
 
+    def home(self, run: str) -> Path:
+        """Where the reader's own copy of a run belongs."""
+        return self.own / "runs" / run
+
+    def owns(self, run: str) -> bool:
+        """Whether the reader trained this run to its end."""
+        return (self.home(run) / "run.json").exists()
+
     def record(self, run: str) -> dict[str, Any]:
         return read_json(self._folder(run) / "run.json", FORMAT)
 
@@ -64,8 +72,7 @@ class Store:
     def scores(self, system: str, key: str) -> Path | None:
         """Stored scores. Published ones do not describe a run that the reader trained again."""
         name = f"scores/{system}/{key}.parquet"
-        retrained = (self.own / "runs" / system / "run.json").exists()
-        return None if retrained and not (self.own / name).exists() else self.find(name)
+        return None if self.owns(system) and not (self.own / name).exists() else self.find(name)
 
     def _folder(self, run: str) -> Path:
         path = self.find(f"runs/{run}/run.json")

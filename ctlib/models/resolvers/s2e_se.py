@@ -19,15 +19,18 @@ class S2ESentences(S2E):
 
     def sentence_scores(self, words: Tensor, spans: Tensor, passage: Passage) -> Tensor:
         """f_s(c, q) = (A e)_c · B · e_q, where e is the mean of a sentence's words."""
-        count = len(passage.document.sentence_starts)
-        sentences = self.embed(mean_by(words, passage.sentence_of, count))  # [sentences, hidden]
-        candidates = self.aggregate(sentences, words, spans, passage)
-        pairs = sentences @ self.sentence_bilinear @ candidates.T * self.run.hidden**-0.5
+        queries, candidates = self.sides(self.sentences(words, passage), words, spans, passage)
+        pairs = queries @ self.sentence_bilinear @ candidates.T * self.run.hidden**-0.5
         home = passage.sentence_of[spans[:, 0]]
         return rows(rows(pairs.T, home).T, home)
 
-    def aggregate(
+    def sentences(self, words: Tensor, passage: Passage) -> Tensor:
+        """The embeddings e: [sentences, hidden]."""
+        count = len(passage.document.sentence_starts)
+        return self.embed(mean_by(words, passage.sentence_of, count))
+
+    def sides(
         self, sentences: Tensor, words: Tensor, spans: Tensor, passage: Passage
-    ) -> Tensor:
-        """A e. Here A is the identity."""
-        return sentences
+    ) -> tuple[Tensor, Tensor]:
+        """The sentences as queries and as candidates: e and A e. Here A is the identity."""
+        return sentences, sentences

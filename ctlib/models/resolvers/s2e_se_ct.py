@@ -4,17 +4,26 @@ Choosing centers and comparing them are discrete. Each choice is exact in the fo
 passes back the gradient of its soft version (a straight-through estimator).
 """
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 
 from ctlib.models.base import Inventory
+from ctlib.models.gold_graphs import gold_graph, table_of_transitions
 from ctlib.models.layers import BUCKETS, bucket, rows
 from ctlib.models.passages import Passage
 from ctlib.models.resolvers.s2e_se import S2ESentences
-from ctlib.models.run import Run
+from ctlib.models.run import GOLD_GRAPHS, Run
 from ctlib.models.spans import NEVER
 
 TEMPERATURE = 0.1  # Of the soft versions of choices between cosines.
+
+
+class Transitions(NamedTuple):
+    graph: Tensor  # [sentences, sentences]
+    cp: Tensor  # [sentences], each a row of the spans, or -1 where there is no such center
+    cb: Tensor
 
 
 class S2ECentering(S2ESentences):
@@ -23,17 +32,33 @@ class S2ECentering(S2ESentences):
         self.position = nn.Embedding(BUCKETS, run.hidden)
         self.query, self.key = (nn.Linear(run.hidden, run.hidden) for _ in range(2))
 
-    def aggregate(
+    def sides(
         self, sentences: Tensor, words: Tensor, spans: Tensor, passage: Passage
-    ) -> Tensor:
-        graph = self.graph(sentences, words, spans, passage)
+    ) -> tuple[Tensor, Tensor]:
+        graph, side = self.graph(sentences, words, spans, passage), self.run.side
         # The paper leaves the scale open. A weighted mean does not grow with the document.
-        return graph @ sentences / graph.sum(dim=1, keepdim=True)
+        mixed = graph @ sentences / graph.sum(dim=1, keepdim=True)
+        return sentences if side == "candidate" else mixed, sentences if side == "query" else mixed
 
     def graph(self, sentences: Tensor, words: Tensor, spans: Tensor, passage: Passage) -> Tensor:
-        """A[i, j], the transition to sentence i from j: continue 3, retain 2, shift 1, none 0."""
+        """A: the learned transitions, or the control that takes their place."""
+        if self.run.graph in GOLD_GRAPHS:
+            return gold_graph(self.run.graph, passage)
+        graph = self.transitions(sentences, words, spans, passage).graph
+        if self.run.graph == "shuffled":
+            # The same edges, between other sentences. The words and the seed decide which.
+            random = torch.Generator().manual_seed(int(passage.spelling_of.sum()) + self.run.seed)
+            order = torch.randperm(len(graph), generator=random).to(self.device)
+            return graph[order][:, order]
+        return graph
+
+    def transitions(
+        self, sentences: Tensor, words: Tensor, spans: Tensor, passage: Passage
+    ) -> Transitions:
+        """Choose each sentence's centers among the surviving spans, and compare them."""
         if not len(spans):
-            return torch.eye(len(sentences), device=self.device)
+            nobody = torch.full((len(sentences),), -1, device=self.device)
+            return Transitions(torch.eye(len(sentences), device=self.device), nobody, nobody)
         home = passage.sentence_of[spans[:, 0]]
         counts = torch.bincount(home, minlength=len(sentences))
         slot = torch.arange(int(counts.max()), device=self.device)
@@ -56,11 +81,13 @@ class S2ECentering(S2ESentences):
         has_cb = (counts > 0) & (counts.roll(1) > 0)
         has_cb[0] = False
 
-        # The paper's Table 1, with any sentence j in the place of the previous one.
-        same_cb = self.similar(cb @ cb.T) * has_cb
-        cb_is_cp = self.similar((cb * cp).sum(dim=1, keepdim=True))
-        edges = 1 + same_cb * (1 + cb_is_cp)
-        return torch.where(has_cb[:, None], edges, torch.eye(len(edges), device=self.device))
+        graph = table_of_transitions(
+            self.similar(cb @ cb.T), self.similar((cb * cp).sum(dim=1)), has_cb
+        )
+        preferred, backward = (index[:, 0] + s.argmax(dim=1) for s in (salience, likeness))
+        return Transitions(
+            graph, preferred.where(counts > 0, -1), backward.roll(1).where(has_cb, -1)
+        )
 
     def salience(self, mentions: Tensor, present: Tensor) -> Tensor:
         """The log of each mention's attention to itself, averaged over heads."""

@@ -1,0 +1,111 @@
+"""The controls of s2e+se_ct, and what is read off its graph."""
+
+from dataclasses import replace
+
+import pytest
+import torch
+
+from ctlib import InputError
+from ctlib.corpora import from_brackets
+from ctlib.models import Run, inspection
+from ctlib.models.base import new_resolver
+from ctlib.models.gold_graphs import gold_graph
+from ctlib.models.passages import passages
+from ctlib.models.spans import NEVER
+
+CPU = torch.device("cpu")
+# Cb: none, Ana, Ana, Ben, none. Cp: Ana, Ana, Ben, Ben, none.
+STORY = from_brackets(
+    "[Ana/subj] woke. [She:Ana/subj] ate. [Ben/subj] saw [Ana/obj]. [He:Ben/subj] left. "
+    "Rain fell."
+)
+[PASSAGE] = passages(STORY, CPU)
+
+
+def parts(resolver, passage):
+    words = resolver.eval().read(passage)
+    return resolver.sentences(words, passage), words, resolver(passage).spans, passage
+
+
+def test_gold_transitions_follow_the_table():
+    assert gold_graph("gold-transitions", PASSAGE).tolist() == [
+        [1, 0, 0, 0, 0],
+        [1, 3, 3, 1, 1],
+        [1, 2, 2, 1, 1],
+        [1, 1, 1, 3, 1],
+        [0, 0, 0, 0, 1],
+    ]
+
+
+def test_gold_overlap_ignores_order_and_rank():
+    assert gold_graph("gold-overlap", PASSAGE).tolist() == [
+        [3, 3, 3, 1, 1],
+        [3, 3, 3, 1, 1],
+        [3, 3, 3, 3, 1],
+        [1, 1, 3, 3, 1],
+        [0, 0, 0, 0, 1],
+    ]
+
+
+def test_a_later_passage_gets_its_own_part_of_the_gold_graph():
+    _, second, *_ = passages(STORY, CPU, size=6)
+    whole = gold_graph("gold-transitions", PASSAGE)
+    assert second.sentences == slice(2, 4)
+    assert torch.equal(gold_graph("gold-transitions", second), whole[2:4, 2:4])
+
+
+def test_shuffling_keeps_the_edges_and_moves_them_the_same_way_each_time(small, texts):
+    [passage] = passages(texts[0], CPU)
+    plain, shuffled = (
+        new_resolver(small(model="s2e+se_ct", threshold=0.1, graph=graph), [passage])
+        for graph in ("learned", "shuffled")
+    )
+    before, after, again = (r.graph(*parts(r, passage)) for r in (plain, shuffled, shuffled))
+    assert torch.equal(after, again)
+    assert not torch.equal(before, after)
+    assert torch.equal(before.sum(dim=1).sort().values, after.sum(dim=1).sort().values)
+    assert (after.diagonal() > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("side", "mixed"),
+    [("candidate", [False, True]), ("query", [True, False]), ("both", [True] * 2)],
+)
+def test_only_the_chosen_side_is_aggregated(side, mixed, small):
+    resolver = new_resolver(small(model="s2e+se_ct", graph="gold-overlap", side=side), [PASSAGE])
+    given = parts(resolver, PASSAGE)
+    assert [not torch.equal(given[0], own) for own in resolver.sides(*given)] == mixed
+
+
+def test_a_model_that_picks_the_first_mention_agrees_with_the_subjects(small):
+    resolver = new_resolver(small(model="s2e+se_ct", gold_mentions=True, centers=1), [PASSAGE])
+    resolver.salience = lambda _, present: torch.where(present, -torch.arange(2.0), NEVER)
+    counts = inspection.tally(resolver, STORY)
+    parts = ("cases", "agrees", "chance")
+    assert [counts[f"cp {part}"] for part in parts] == [4, 4, 3.5]
+    assert [counts[f"cb {part}"] for part in parts] == [3, 3, 2.5]
+    assert [counts[f"gold adjacent {edge}"] for edge in inspection.EDGES] == [1, 2, 1, 0]
+    assert sum(counts[f"learned all {edge}"] for edge in inspection.EDGES) == 20
+
+    resolver.salience = lambda _, present: torch.where(present, torch.arange(2.0), NEVER)
+    counts = inspection.tally(resolver, STORY)
+    assert (counts["cp agrees"], counts["cb agrees"]) == (3, 2)
+
+
+@pytest.mark.parametrize("graph", ["shuffled", "gold-transitions", "gold-overlap"])
+def test_a_control_trains_and_only_a_gold_graph_reads_labels(graph, small, fit, texts):
+    resolver = fit(small(model="s2e+se_ct", graph=graph)).eval()
+    scores = [
+        resolver(next(passages(text, CPU))).scores
+        for text in (texts[0], replace(texts[0], entities=()))
+    ]
+    assert torch.equal(*scores) == (graph == "shuffled")
+    assert graph in resolver.run.control
+
+
+def test_settings_that_a_run_cannot_use_name_no_new_run():
+    gold = {"model": "s2e+se_ct", "graph": "gold-overlap"}
+    assert Run.of(gold | {"threshold": 0.5, "heads": 3}) == Run.of(gold)
+    assert Run(model="s2e", graph="shuffled", side="both") == Run(model="s2e")
+    with pytest.raises(InputError, match="side must be one of candidate, query, both"):
+        Run(model="s2e+se_ct", side="left")
