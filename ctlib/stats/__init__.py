@@ -19,12 +19,14 @@ from ctlib.stats.regression import (
     segmented,
     slope,
 )
+from ctlib.stats.replicates import Replicates
 from ctlib.stats.verdicts import Condition, verdict
 
 __all__ = [
     "Cloud",
     "Condition",
     "Estimate",
+    "Replicates",
     "binned_mi",
     "correlation",
     "dependent_test",

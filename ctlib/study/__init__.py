@@ -3,5 +3,6 @@
 from ctlib.models import Run
 from ctlib.study.study import Study
 from ctlib.study.sweep import grid
+from ctlib.study.variants import Variants
 
-__all__ = ["Run", "Study", "grid"]
+__all__ = ["Run", "Study", "Variants", "grid"]

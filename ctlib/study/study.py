@@ -4,7 +4,8 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, is_dataclass
 from os import PathLike, fspath
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from tqdm import tqdm
@@ -12,6 +13,7 @@ from tqdm import tqdm
 from ctlib.centering import Settings
 from ctlib.document import Document, Entities
 from ctlib.errors import InputError
+from ctlib.folders import feature_folder
 from ctlib.models import Run, string_match
 from ctlib.models.cost import measure
 from ctlib.study.corpus import Corpus
@@ -19,6 +21,9 @@ from ctlib.study.predictions import to_entities, to_table
 from ctlib.study.scoring import Centering, Coreference
 from ctlib.study.store import Store, read_table, write_table
 from ctlib.study.sweep import train_all
+
+if TYPE_CHECKING:
+    from ctlib.models.base import Resolver
 
 System = Run | str
 BASELINES = ("gold", "string-match")
@@ -139,11 +144,19 @@ class Study:
         """Prediction speed and peak memory on one CPU thread, on the first dev document."""
 
         def compute() -> pd.DataFrame:
-            train_all([run], self._corpus, self._store.own, self._device)  # It needs the weights.
-            folder = self._store.own / "runs" / self._corpus.id_of(run) / "model"
-            return pd.DataFrame([measure(folder, self._corpus.load("dev")[:1])])
+            return pd.DataFrame([measure(self._weights(run), self._corpus.load("dev")[:1])])
 
         return self.table("cost", {"run": run}, compute).iloc[0]
+
+    def _weights(self, run: Run) -> Path:
+        """The run's saved model. None is published, so a published run is trained again."""
+        train_all([run], self._corpus, self._store.own, self._device)
+        return self._store.home(self._corpus.id_of(run)) / "model"
+
+    def _resolver(self, run: Run) -> "Resolver":
+        from ctlib.models.saving import load
+
+        return load(self._weights(run), self._device, feature_folder())
 
     def _missing(self, systems: Iterable[System]) -> list[Run]:
         runs = []

@@ -1,0 +1,188 @@
+"""The three s2e variants and their controls, and tables with rows for each run and document."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, cast
+
+import pandas as pd
+
+from ctlib import corpora
+from ctlib.document import Document
+from ctlib.errors import InputError
+from ctlib.evaluation import COUNTS, GAP_COUNTS, count, gap_count
+from ctlib.models import Run
+from ctlib.study.clusters import spread, with_pronoun, without_singletons
+from ctlib.study.study import Study
+
+if TYPE_CHECKING:
+    from ctlib.models.resolvers.s2e_se_ct import S2ECentering
+
+MODELS = ("s2e", "s2e+se", "s2e+se_ct")
+CENTERING = MODELS[-1]
+CONTROLS = {
+    "shuffled": {"graph": "shuffled"},
+    "query": {"side": "query"},
+    "both": {"side": "both"},
+    "gold-transitions": {"graph": "gold-transitions"},
+    "gold-overlap": {"graph": "gold-overlap"},
+}
+# Raise this with any change that can move a table.
+VERSION = 1
+
+
+class Variants:
+    """Runs that share their `settings`, and differ in model or control, and in seed.
+
+    A control changes one thing in s2e+se_ct, and takes the first `control_seeds` seeds. Tables
+    are stored run by run, so a change that leaves a run alone does not train it again.
+    """
+
+    def __init__(
+        self,
+        study: Study,
+        settings: Mapping[str, Any],
+        models: Sequence[str],
+        seeds: Sequence[int],
+        controls: Sequence[str] = (),
+        control_seeds: int = 3,
+    ) -> None:
+        self.models = _chosen("variants", models, MODELS)
+        self.controls = _chosen("controls", controls, CONTROLS) if CENTERING in models else []
+        if len(self.models) < 2:
+            raise InputError(f"variants needs at least two of {', '.join(MODELS)} to compare")
+        if not seeds or len(set(seeds)) < len(seeds):
+            raise InputError(f"seeds must be one or more different numbers, not {seeds!r}")
+        if control_seeds < 1:
+            raise InputError(f"control_seeds must be at least 1, not {control_seeds}")
+        if varied := sorted({"model", "seed", "graph", "side", "gold_mentions"} & set(settings)):
+            raise InputError(f"the variants cannot share a setting for {' or '.join(varied)}")
+        changes: dict[str, dict[str, str]] = {model: {"model": model} for model in self.models}
+        changes |= {name: {"model": CENTERING, **CONTROLS[name]} for name in self.controls}
+        self.runs = {
+            (label, seed): Run.of({**settings, **change, "seed": seed})
+            for label, change in changes.items()
+            for seed in (seeds if label in MODELS else seeds[:control_seeds])
+        }
+        self._study = study
+
+    def documents(self) -> pd.DataFrame:
+        """Each test document's genre, number of sentences and `spread`."""
+
+        def compute() -> pd.DataFrame:
+            texts = self._study.documents("test")
+            return _sizes(texts).assign(spread=[spread(text) for text in texts])
+
+        return self._table("documents", {}, compute).set_index("document")
+
+    def lengths(self, corpus: str) -> pd.Series:
+        """The number of sentences in each test document of another corpus, or of "gap"."""
+
+        def compute() -> pd.DataFrame:
+            if corpus == "gap":
+                return _sizes([example.document for example in corpora.load_gap("test")])
+            return _sizes(corpora.load(corpus, "test"))
+
+        checksum = corpora.gap_checksum() if corpus == "gap" else corpora.checksum(corpus)
+        return self._table("lengths", {"of": checksum}, compute).sentences
+
+    def counts(self, pronouns: bool = False) -> pd.DataFrame:
+        """Coreference counts on test, of all clusters or of those that contain a pronoun."""
+
+        def compute(run: Run) -> pd.DataFrame:
+            found, rows = self._study.predictions(run), {}
+            for text in self._study.documents("test"):
+                both = text.entities, found[text.id]
+                rows[text.id] = count(*(with_pronoun(text, e) if pronouns else e for e in both))
+            return _by_document(rows, COUNTS)
+
+        labels = self.models if pronouns else self.models + self.controls
+        return self._of_each("clusters", {"pronouns": pronouns}, labels, compute)
+
+    def gap_counts(self) -> pd.DataFrame:
+        """The counts behind GAP's F1, on its test examples."""
+        examples = cache(partial(corpora.load_gap, "test"))
+
+        def compute(run: Run) -> pd.DataFrame:
+            found = self._study._resolver(run).predict(e.document for e in examples())
+            rows = {e.document.id: gap_count(e, f) for e, f in zip(examples(), found, strict=True)}
+            return _by_document(rows, GAP_COUNTS)
+
+        return self._of_each("gap", {"on": corpora.gap_checksum()}, self.models, compute)
+
+    def transfer_counts(self, corpus: str) -> pd.DataFrame:
+        """Coreference counts on another corpus's test split, without the key's singletons."""
+        texts = cache(partial(corpora.load, corpus, "test"))
+
+        def compute(run: Run) -> pd.DataFrame:
+            pairs = zip(texts(), self._study._resolver(run).predict(texts()), strict=True)
+            rows = {text.id: count(without_singletons(text.entities), e) for text, e in pairs}
+            return _by_document(rows, COUNTS)
+
+        return self._of_each("transfer", {"to": corpora.checksum(corpus)}, self.models, compute)
+
+    def tallies(self) -> pd.DataFrame:
+        """What `models.inspection.tally` counts in s2e+se_ct, on test."""
+
+        def compute(run: Run) -> pd.DataFrame:
+            from ctlib.models.inspection import tally
+
+            resolver = self._centering(run)
+            rows = {text.id: tally(resolver, text) for text in self._study.documents("test")}
+            return pd.DataFrame(rows).T.rename_axis("document").reset_index()
+
+        return self._of_each("tallies", {}, [CENTERING], compute)
+
+    def graphs(self, document: str) -> pd.DataFrame:
+        """A test document's learned and gold edges, from the first seed: a row for each pair."""
+        run = next(run for (label, _), run in self.runs.items() if label == CENTERING)
+
+        def compute() -> pd.DataFrame:
+            from ctlib.models.inspection import graphs
+
+            [text] = [text for text in self._study.documents("test") if text.id == document]
+            both = graphs(self._centering(run), text)
+            edges = pd.DataFrame({name: pd.DataFrame(a).stack() for name, a in both.items()})
+            return edges.rename_axis(["sentence", "other"]).reset_index()
+
+        return self._table("graphs", {"run": run, "document": document}, compute)
+
+    def _centering(self, run: Run) -> "S2ECentering":
+        return cast("S2ECentering", self._study._resolver(run))
+
+    def _of_each(
+        self,
+        name: str,
+        key: Mapping[str, Any],
+        labels: Sequence[str],
+        compute: Callable[[Run], pd.DataFrame],
+    ) -> pd.DataFrame:
+        tables = (
+            self._table(name, {**key, "run": run}, partial(compute, run)).assign(
+                variant=label, seed=seed
+            )
+            for (label, seed), run in self.runs.items()
+            if label in labels
+        )
+        return pd.concat(tables, ignore_index=True)
+
+    def _table(
+        self, name: str, key: Mapping[str, Any], compute: Callable[[], pd.DataFrame]
+    ) -> pd.DataFrame:
+        return self._study.table(f"variants-{name}", {**key, "version": VERSION}, compute)
+
+
+def _chosen(name: str, given: Sequence[str], known: Iterable[str]) -> list[str]:
+    """Those of the `known` that are `given`, in the order of the known."""
+    if unknown := [item for item in given if item not in known]:
+        raise InputError(f"{name} must be among {', '.join(known)}, and {unknown[0]!r} is not")
+    return [item for item in known if item in given]
+
+
+def _sizes(texts: Sequence[Document]) -> pd.DataFrame:
+    rows = [(text.id, text.genre, len(text.sentence_starts)) for text in texts]
+    return pd.DataFrame(rows, columns=["document", "genre", "sentences"])
+
+
+def _by_document(rows: Mapping[str, Any], columns: Sequence[str]) -> pd.DataFrame:
+    table = pd.DataFrame.from_dict(dict(rows), orient="index", columns=list(columns))
+    return table.rename_axis("document").reset_index()
