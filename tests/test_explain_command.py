@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -69,6 +70,16 @@ def test_bad_input_gives_one_message(capsys, monkeypatch, tmp_path, arguments, m
     out, err = capsys.readouterr()
     assert (out, err.count("\n")) == ("", 1)
     assert message in err
+
+
+@pytest.mark.parametrize("arguments", [["explain", TYPED], ["explain", TYPED * 200, "--json"]])
+def test_a_reader_that_leaves_early_is_no_error(arguments):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-c", "import ctlib.cli; exit(ctlib.cli.main())", *arguments]
+    with os.fdopen(writing, "w") as pipe:
+        result = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, text=True)
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 def test_only_the_console_script_pauses_the_collector(monkeypatch):

@@ -2,7 +2,7 @@
 
 import argparse
 
-from ctlib.cli.output import print_json
+from ctlib.cli.output import print_json, print_text
 
 
 def register(commands: argparse._SubParsersAction) -> None:
@@ -23,7 +23,7 @@ def _book(arguments: argparse.Namespace) -> None:
     if arguments.json:
         print_json({"book": str(page)})
     else:
-        print(f"Built {page}")
+        print_text(f"Built {page}")
 
 
 def _new(arguments: argparse.Namespace) -> None:
@@ -33,4 +33,4 @@ def _new(arguments: argparse.Namespace) -> None:
     if arguments.json:
         print_json({"folder": str(folder)})
     else:
-        print(f"Wrote the study to {folder}. Run `make book` or `ctlib book` there.")
+        print_text(f"Wrote the study to {folder}. Run `make book` or `ctlib book` there.")

@@ -6,7 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from ctlib.cli.output import print_json
+from ctlib.cli.output import print_json, print_text
 from ctlib.cli.scoring import add_center_arguments, add_input_arguments, read_input, read_settings
 from ctlib.errors import InputError
 
@@ -41,13 +41,8 @@ def _explain(arguments: argparse.Namespace) -> None:
     if arguments.json:
         print_json(explanation.to_dict())
     elif arguments.html:
-        print(f"Wrote {arguments.html}")
+        print_text(f"Wrote {arguments.html}")
     else:
         wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         width = min(shutil.get_terminal_size((100, 24)).columns, 160)
-        text = explanation.to_text(width, colour=wanted and sys.stdout.isatty())
-        encoding = sys.stdout.encoding or "utf-8"
-        try:
-            print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
-        except BrokenPipeError:  # As under `| head`. Python's last flush must not fail again.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        print_text(explanation.to_text(width, colour=wanted and sys.stdout.isatty()))

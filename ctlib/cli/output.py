@@ -1,11 +1,29 @@
 """What every command prints."""
 
 import json
+import os
+import sys
 from collections.abc import Mapping, Sequence
 
 
+def note(message: str) -> None:
+    """Tell the user something, which may quote their files."""
+    from ctlib.corpora.source import printable
+
+    print("ctlib:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+def print_text(text: str) -> None:
+    """Print to a terminal of any encoding, or to a pipe whose reader may leave, as `head` does."""
+    encoding = sys.stdout.encoding or "utf-8"
+    try:
+        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except BrokenPipeError:  # Later writes, and Python's last flush, must not fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def print_json(value: object) -> None:
-    print(json.dumps(value, allow_nan=False))
+    print_text(json.dumps(value, allow_nan=False))
 
 
 def print_table(rows: Sequence[Mapping[str, object]]) -> None:
@@ -15,7 +33,7 @@ def print_table(rows: Sequence[Mapping[str, object]]) -> None:
     lines = [list(rows[0]), *([_cell(value) for value in row.values()] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for first, *rest in lines:
-        print("  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]))
+        print_text("  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]))
 
 
 def _cell(value: object) -> str:

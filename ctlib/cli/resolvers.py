@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from ctlib.cli.output import positive, print_json, print_table
+from ctlib.cli.output import positive, print_json, print_table, print_text
 from ctlib.cli.results import add_store, print_runs, summarise
 from ctlib.errors import InputError
 from ctlib.models import Run
@@ -25,9 +25,9 @@ def register(commands: argparse._SubParsersAction) -> None:
     settings = train.add_argument_group("settings", "The manual's page on resolvers explains them.")
     for field in fields(Run):
         flag, default = f"--{field.name.replace('_', '-')}", field.default
-        options: dict[str, Any] = {"type": type(default), "help": f"default: {default or 'none'}"}
+        options: dict[str, Any] = {"type": type(default), "help": f"default: {default!r}"}
         if isinstance(default, tuple):
-            options |= {"type": int, "nargs": "+"}
+            options = {"type": int, "nargs": "+", "help": f"default: {' '.join(map(str, default))}"}
         elif isinstance(default, bool):
             options = {"action": "store_true"}
         settings.add_argument(flag, default=default, **options)
@@ -77,7 +77,7 @@ def _train(arguments: argparse.Namespace) -> None:
         print_json(summary | {"folder": str(arguments.out or model)})
     else:
         print_runs([summary])
-        print(f"The model is in {arguments.out or model}")
+        print_text(f"The model is in {arguments.out or model}")
 
 
 def _sweep(arguments: argparse.Namespace) -> None:
@@ -114,6 +114,7 @@ def _predict(arguments: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     from ctlib import corpora
+    from ctlib.corpora.source import printable
     from ctlib.models import load_resolver
 
     documents = corpora.read(arguments.files)
@@ -131,6 +132,6 @@ def _predict(arguments: argparse.Namespace) -> None:
             clusters = [[(m.start, m.end) for m in entity] for entity in document.entities]
             print_json({"doc_key": document.id, "sentences": sentences, "clusters": clusters})
             continue
-        print(f"{document.id}: {len(document.entities)} entities")
+        print_text(f"{printable(document.id)}: {len(document.entities)} entities")
         for number, entity in enumerate(() if arguments.out else document.entities, 1):
-            print(f"{number:4}  " + " | ".join(map(document.text, entity)))
+            print_text(f"{number:4}  " + printable(" | ".join(map(document.text, entity))))

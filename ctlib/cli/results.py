@@ -2,7 +2,7 @@
 
 import argparse
 
-from ctlib.cli.output import positive, print_json, print_table
+from ctlib.cli.output import positive, print_json, print_table, print_text
 from ctlib.errors import InputError
 
 
@@ -91,6 +91,8 @@ def _verify(arguments: argparse.Namespace) -> None:
         print_json({"checked": len(checked), "differences": faults})
     else:
         print_table([{"file": name, "difference": fault} for name, fault in faults.items()])
-        print(f"{len(checked) - len(faults)} of {len(checked)} score files match their predictions")
+        print_text(
+            f"{len(checked) - len(faults)} of {len(checked)} score files match their predictions"
+        )
     if faults:
         raise InputError("some stored scores differ from the recomputed ones")

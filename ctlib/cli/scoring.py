@@ -2,15 +2,13 @@
 
 import argparse
 import os
-import sys
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctlib.cli.output import print_json, print_table
+from ctlib.cli.output import note, print_json, print_table, print_text
 from ctlib.document import Document, Entities
 from ctlib.errors import InputError
 from ctlib.models import load_resolver
@@ -88,22 +86,6 @@ def _add_split(parser: argparse.ArgumentParser) -> None:
     )
 
 
-@contextmanager
-def _plain_warnings() -> Iterator[None]:
-    """Show a reader's warnings as messages, without Python's file names and source lines."""
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_: note(f"warning: {message}")
-        yield
-
-
-def note(message: str) -> None:
-    """Tell the user something, which may quote their files."""
-    from ctlib.corpora.source import printable
-
-    print("ctlib:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
-
-
-@_plain_warnings()
 def read_input(
     arguments: argparse.Namespace,
 ) -> tuple[tuple[Document, ...], dict[str, Entities] | None]:
@@ -189,11 +171,10 @@ def _score(arguments: argparse.Namespace) -> None:
                 for d in scores.documents
             ]
         )
-        print()
-    print(scores)
+        print_text("")
+    print_text(str(scores))
 
 
-@_plain_warnings()
 def _evaluate(arguments: argparse.Namespace) -> None:
     from ctlib.corpora import load, read, read_predictions
     from ctlib.evaluation import evaluate
@@ -210,4 +191,4 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     rows = {name: {k: 100 * v for k, v in scores[m].items()} for m, name in names.items()}
     rows["CoNLL"] = {"recall": None, "precision": None, "f1": 100 * scores["conll"]}
     print_table([{"metric": name, **row} for name, row in rows.items()])
-    print(scores["signature"])
+    print_text(scores["signature"])
