@@ -5,11 +5,14 @@ Papermill only warns of a name it does not know, and never checks a type. Both a
 
 import ast
 import json
+import re
+import sys
+import typing
 import warnings
 from collections.abc import Iterable, Mapping, MutableMapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import yaml
 
@@ -23,7 +26,8 @@ def check_parameters(chapter: str, namespace: MutableMapping[str, Any]) -> dict[
     """Check what papermill passed to a chapter, and return all its parameters.
 
     Call `check_parameters("name", globals())` in the cell after the parameters. A section of a
-    params file that is named after this chapter is applied, and other chapters' are ignored.
+    params file that is named after this chapter is applied. Other chapters' sections and
+    parameters are ignored, so that `papermill -f` takes the files that `ctlib book -f` does.
     """
     # Libraries that import tqdm.auto ask for ipywidgets, in a warning that shows a local path.
     warnings.filterwarnings("ignore", "IProgress not found")
@@ -36,14 +40,18 @@ def check_parameters(chapter: str, namespace: MutableMapping[str, Any]) -> dict[
         elif found := _declared(source):
             types, injected = found, []
 
-    others = {path.stem for folder in (Path(), study_folder()) for path in notebooks(folder)}
     values = {name: namespace[name] for name in types}
+    ignored = []
     for name in injected:
         if name == chapter and name not in types:
             values |= _section(name, namespace[name])
-        elif name in types or name not in others:
+        elif name not in types and name in _study_names():
+            ignored.append(name)
+        else:
             values[name] = namespace[name]
     _check(chapter, types, values)
+    if ignored:
+        print(f"Ignored, as they are for other chapters: {', '.join(ignored)}", file=sys.stderr)
     namespace.update(values)
     return values
 
@@ -59,8 +67,14 @@ def distribute(file: Path | None, chapters: Iterable[Path]) -> dict[str, dict[st
     A top-level key goes to every chapter that declares it. A key that is a chapter's name holds
     that chapter's own, which win, unless the chapter has a parameter of that name.
     """
-    types = {path.stem: _declared(parameters_cell(path)) for path in chapters}
     given = _read(file) if file else {}
+    types = {}
+    for path in chapters:
+        cell = parameters_cell(path)
+        types[path.stem] = _declared(cell)
+        # Such a chapter would silently keep its defaults.
+        if given and not types[path.stem] and re.search(r"^\w", cell, re.MULTILINE):
+            raise InputError("each parameter must be written like `window: int = 10`", path)
     known = {*types, *(name for names in types.values() for name in names)}
     shares = {}
     try:
@@ -96,6 +110,12 @@ def parameters_cell(notebook: Path) -> str:
         raise InputError("this is not a Jupyter notebook", notebook) from None
     tagged = (cell for cell in cells if "parameters" in cell["metadata"].get("tags", []))
     return "".join(next(tagged, {"source": ""})["source"])
+
+
+def _study_names() -> set[str]:
+    """The chapters and all their parameters, in the study here and in the published one."""
+    paths = [*notebooks(Path()), *notebooks(study_folder())]
+    return {name for path in paths for name in (path.stem, *_declared(parameters_cell(path)))}
 
 
 def _declared(source: str) -> Types:
@@ -138,7 +158,11 @@ def _check(chapter: str, types: Types, values: Mapping[str, Any]) -> None:
         if name not in types:
             raise InputError(f"{chapter} has no parameter {name!r}{_hint(name, types)}")
         # The annotation is the notebook's own code, which is about to run in any case.
-        kind = eval(types[name], {"Any": Any, "Literal": Literal})
+        try:
+            kind = eval(types[name], dict(vars(typing)))
+        except NameError:
+            cause = f"the type of {name!r} must be built in or from `typing`, not {types[name]}"
+            raise InputError(f"{chapter}: {cause}") from None
         try:
             TypeAdapter(kind).validate_python(value, strict=True)
         except ValidationError:

@@ -53,11 +53,21 @@ def test_plain_papermill_applies_its_own_section_and_then_the_command_line():
     assert (namespace["window"], namespace["rate"]) == (8, 0.5)
 
 
+def test_plain_papermill_passes_over_other_chapters_parameters_and_says_so(capsys):
+    values, _ = check(fractions=[0.5], window=8)
+    assert values == {"window": 8, "rate": 0.1, "sizes": [1], "limit": None}
+    assert "other chapters: fractions" in capsys.readouterr().err
+
+
+def write_cell(path, source):
+    cell = nbformat.v4.new_code_cell(source, metadata={"tags": ["parameters"]})
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), path)
+
+
 @pytest.fixture
 def share(tmp_path):
     for name, source in {"one": CELL, "two": "window: int = 3\nseeds: int = 2"}.items():
-        cell = nbformat.v4.new_code_cell(source, metadata={"tags": ["parameters"]})
-        nbformat.write(nbformat.v4.new_notebook(cells=[cell]), tmp_path / f"{name}.ipynb")
+        write_cell(tmp_path / f"{name}.ipynb", source)
 
     def share(text):
         (tmp_path / "mine.yml").write_text(text)
@@ -87,6 +97,26 @@ def test_one_file_serves_all_chapters(share):
 def test_a_bad_file_is_refused(share, text, message):
     with pytest.raises(InputError, match=message):
         share(text)
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("window: int = 3\nmine = 2", r"new\.ipynb: each parameter must be written like"),
+        ("window: Size = 3", "new: the type of 'window' must be built in"),
+    ],
+)
+def test_a_new_chapter_whose_parameters_cannot_be_set_is_refused(share, tmp_path, source, message):
+    write_cell(tmp_path / "new.ipynb", source)
+    with pytest.raises(InputError, match=message):
+        share("window: 8")
+
+
+def test_a_new_chapter_may_use_typing_or_have_no_parameters(share, tmp_path):
+    write_cell(tmp_path / "typed.ipynb", "window: Optional[int] = None")
+    write_cell(tmp_path / "bare.ipynb", "# None yet.")
+    shares = share("window: 8")
+    assert (shares["typed"], shares["bare"]) == ({"window": 8}, {})
 
 
 @pytest.mark.parametrize("name", ["published.yml", "smoke.yml"])
