@@ -103,7 +103,8 @@ class Cloud:
         """
         on_grid = self.table.group == self.table.embedding
         cells = self.table.group + self.table.fraction.astype(str).where(on_grid, "")
-        options = {"replace": replace, "centred": centred, "resamples": resamples, "seed": seed}
+        options: dict[str, Any] = {"replace": replace, "centred": centred}
+        options |= {"resamples": resamples, "seed": seed}
 
         def compute() -> pd.DataFrame:
             found = estimates(
@@ -113,10 +114,7 @@ class Cloud:
                 runs=self.table.run,
                 strata=cells,
                 average=True,
-                replace=replace,
-                centred=centred,
-                resamples=resamples,
-                seed=seed,
+                **options,
             )
             rows = [(*key, *astuple(estimate)) for key, estimate in found.items()]
             return pd.DataFrame(rows, columns=["name", "measure", "value", "low", "high"])
@@ -153,7 +151,8 @@ class Cloud:
 
     def _digest(self, statistic: Statistic, cells: pd.Series) -> str:
         """Of the data and the statistic's file, so that an edit to either is never read stale."""
-        text = inspect.getsource(inspect.getmodule(statistic) or statistic)
+        module = inspect.getmodule(statistic)  # A notebook's has no file.
+        text = inspect.getsource(module if module and hasattr(module, "__file__") else statistic)
         text += " ".join([*self.table.run, *cells, *self.table.epoch.astype(str)])
         arrays = (array.tobytes() for array in (self._counts, self._scores, self._gold))
         return sha256(b"".join([text.encode(), *arrays])).hexdigest()

@@ -1,6 +1,8 @@
 """Statistics on a cloud of checkpoints, on made-up scores whose true curves are known."""
 
+import sys
 from itertools import product
+from types import ModuleType
 
 import numpy as np
 import pandas as pd
@@ -170,3 +172,22 @@ def test_intervals_are_wide_enough_to_cover_repeated_studies(statistic, name, re
     found = [cloud.estimates(statistic, **options).windows[name] for cloud in clouds[:3]]
     reach = np.mean([(each.high - each.low) / 2 for each in found]) / spread
     assert 1.7 < reach < 5  # 1.96 is exact. Noise that is new in each cell is counted twice.
+
+
+def test_a_statistic_written_in_a_notebook_is_stored_under_its_own_source(tmp_path, monkeypatch):
+    def written(extreme):
+        def lowest(points):
+            return {"x": points.score.min()}
+
+        def highest(points):
+            return {"x": points.score.max()}
+
+        statistic = {"min": lowest, "max": highest}[extreme]
+        statistic.__name__, statistic.__module__ = "mine", "notebook"
+        return statistic
+
+    monkeypatch.setitem(sys.modules, "notebook", ModuleType("notebook"))  # It has no file.
+    cloud = Cloud.of(*tables(rising, lambda rows: rows.f1 / 10, ["static"]))
+    for extreme in ("min", "max"):
+        found = cloud.estimates(written(extreme), Study("sample", tmp_path).table, resamples=8)
+        assert found.windows["x"].value == pytest.approx(cloud.table.windows.agg(extreme))
