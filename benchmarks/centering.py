@@ -17,6 +17,7 @@ import time
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 from types import ModuleType
 from unittest.mock import Mock
@@ -38,7 +39,7 @@ def hardware() -> str:
     lines = info.read_text().splitlines() if info.exists() else []
     names = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
     return (
-        f"{names[0] if names else platform.processor()}, {os.cpu_count()} CPUs, "
+        f"{names[0] if names else platform.processor()}, {permutation.usable_cores()} CPUs, "
         f"load {os.getloadavg()[0]:.1f}, Python {platform.python_version()}"
     )
 
@@ -106,9 +107,9 @@ def long_document(documents: list[Document], sentences: int) -> Document:
     """The documents end to end, over and over, until there are enough sentences."""
     words, starts, heads, entities = [], [], [], []
     tags = {name: [] for name in ("lemmas", "upos", "xpos", "features", "relations")}
-    while len(starts) < sentences:
-        document = documents[0]
-        documents = [*documents[1:], document]
+    for document in cycle(documents):
+        if len(starts) >= sentences:
+            break
         shift = len(words)
         words += document.words
         starts += [start + shift for start in document.sentence_starts]

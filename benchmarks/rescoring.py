@@ -24,8 +24,8 @@ from centering import ORDERS, hardware, import_peer, peer_discourse, peer_score,
 
 from ctlib import Document, corpora
 from ctlib.centering import Settings, permutation, score_checkpoints
-from ctlib.document import as_entities
 from ctlib.folders import data_folder
+from ctlib.study.predictions import to_entities
 
 CHECKPOINTS = 100
 PEER_CHECKPOINTS = 3
@@ -85,12 +85,9 @@ def main() -> None:
 
     peer_times = []
     for index in np.linspace(0, len(stored), PEER_CHECKPOINTS + 2, dtype=int)[1:-1]:
-        clusters = {document.id: {} for document in documents}
-        for row in stored[index].to_pylist():
-            clusters[row["document"]].setdefault(row["entity"], []).append(
-                (row["start"], row["end"])
-            )
-        ready = [peer_discourse(peer, d, as_entities(clusters[d.id].values())) for d in documents]
+        table = stored[index].to_pandas()
+        entities = to_entities(table, table.epoch[0], [document.id for document in documents])
+        ready = [peer_discourse(peer, d, entities[d.id]) for d in documents]
         peer_times.append(seconds(partial(peer_score, peer, ready, ORDERS)))
     theirs = np.mean(peer_times)
 

@@ -57,10 +57,14 @@ def seeded_blocks(document: Document, settings: Settings) -> tuple[np.ndarray, n
     return np.array([(b.start, b.stop) for b in ranges], np.int64), np.array(seeds, np.uint64)
 
 
+def usable_cores() -> int:
+    """The cores that this process may run on. A cluster's job gets fewer than its machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def default_workers() -> int:
     """The number of threads to use when none is given."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MOST_THREADS)
+    return min(usable_cores(), MOST_THREADS)
 
 
 def in_threads(work: Callable[[Job], Result], jobs: Iterable[Job], workers: int) -> list[Result]:

@@ -42,8 +42,7 @@ def head(mention: Mention, depth: Sequence[int]) -> int:
     """The declared head, or else the word nearest the root, the leftmost on a tie."""
     if mention.head is not None:
         return mention.head
-    words = (i for i in range(mention.start, mention.end + 1) if i not in mention.gaps)
-    return min(words, key=depth.__getitem__)
+    return min(mention.words, key=depth.__getitem__)
 
 
 def is_pronoun(document: Document, mention: Mention) -> bool:
