@@ -9,7 +9,7 @@ import re
 import warnings
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -82,14 +82,11 @@ def _number(text: str) -> float:
 
 def _unpack_s2e(records: Iterator[tuple[int, Record]]) -> Iterator[tuple[int, Record]]:
     """s2e writes two lines: the clusters by document key, then the subword maps by key."""
-    head = [record for _, record in zip(range(2), records, strict=False)]
+    head = list(islice(records, 2))
     if len(head) == 2:
         (line, clusters), (_, maps) = head
-        if (
-            clusters
-            and clusters.keys() == maps.keys()
-            and not clusters.keys() & {*_GOLD, "doc_key"}
-        ):
+        fields = {*_GOLD, "doc_key", "sentences", "tokens", "text"}
+        if clusters and clusters.keys() == maps.keys() and fields.isdisjoint(clusters):
             head = [
                 (line, {"doc_key": key, "clusters": clusters[key], "subtoken_map": maps[key]})
                 for key in clusters

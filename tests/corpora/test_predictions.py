@@ -102,6 +102,7 @@ def test_empty_nodes_that_only_one_side_has_shift_nothing(tmp_path, spans):
         (lines(E2E | {"gaps": [[0, 5, 1]]}), ':1: "gaps" names no words'),
         (lines(BERT | {"subtoken_map": MAP[1:]}), ":1: .*has 11 subwords"),
         (lines({"doc_key": KEY.id}), ":1: found none of the fields"),
+        (lines({"text": "One."}, {"text": "Two."}), ":1: found none of the fields"),
         (lines(E2E, E2E), ":2: a second prediction"),
         (lines(E2E)[:-2] + "\n" + lines(E2E), ":1: not valid JSON"),
         ("[" * 100_000, ":1: the JSON nests too deeply"),
