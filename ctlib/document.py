@@ -101,8 +101,7 @@ class Document:
 
     def text(self, mention: Mention) -> str:
         """A mention's words, joined by spaces."""
-        offsets = range(mention.start, mention.end + 1)
-        return " ".join(self.words[i] for i in offsets if i not in mention.gaps)
+        return " ".join(self.words[i] for i in mention.words)
 
     def __repr__(self) -> str:
         return (

@@ -27,7 +27,7 @@ class Sentence(NamedTuple):
 
 
 def read_conllu(lines: Iterable[str], path: Path) -> Iterator[Document]:
-    builder = None
+    builder, number = None, 0
     fields = ["eid"]
     for sentence in sentences(lines, path):
         comments = sentence.comments
@@ -39,11 +39,10 @@ def read_conllu(lines: Iterable[str], path: Path) -> Iterator[Document]:
         if builder is None or "newdoc id" in comments or "newdoc" in comments:
             if builder:
                 yield builder.document()
-            name = comments.get("newdoc id") or path.stem
-            if builder and not comments.get("newdoc id"):
-                name += f"-{builder.number + 1}"
-            number = builder.number + 1 if builder else 1
-            builder = _Builder(path, name, number, comments.get("meta::genre", ""))
+            number += 1
+            unnamed = path.stem if number == 1 else f"{path.stem}-{number}"
+            name = comments.get("newdoc id") or unnamed
+            builder = _Builder(path, name, comments.get("meta::genre", ""))
         builder.add(sentence, fields)
     if builder:
         yield builder.document()
@@ -95,8 +94,8 @@ def attribute(misc: str, name: str) -> str | None:
 class _Builder:
     """Gathers one document. An empty node becomes a word only if it carries `Entity=`."""
 
-    def __init__(self, path: Path, name: str, number: int, genre: str) -> None:
-        self.path, self.name, self.number, self.genre = path, name, number, genre
+    def __init__(self, path: Path, name: str, genre: str) -> None:
+        self.path, self.name, self.genre = path, name, genre
         self.rows: list[list[str]] = []
         self.heads: list[int] = []
         self.starts: list[int] = []
