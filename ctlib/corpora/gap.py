@@ -84,8 +84,8 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     try:
         header = [name.strip().lower() for name in next(rows, ())]
         if wrong := [name for name in _COLUMNS if header.count(name.lower()) != 1]:
-            cause = f"expected a tab-separated header with one column each for {', '.join(wrong)}"
-            raise InputError(cause, path, reader.line_num or None)
+            cause = "expected a tab-separated header in the first row, with one each of "
+            raise InputError(cause + ", ".join(wrong), path, reader.line_num or None)
         columns = {name: header.index(name.lower()) for name in _COLUMNS}
         for cells in rows:
             if len(cells) <= max(columns.values()):
@@ -123,7 +123,7 @@ def _example(row: dict[str, str], doc: "Doc") -> GapExample:
 
 def _characters(row: dict[str, str], column: str) -> tuple[int, int]:
     """Where in the text a column's pronoun or name starts and stops."""
-    words, offset = row[column], row[f"{column}-offset"]
+    words, offset = row[column], row[f"{column}-offset"].removesuffix(".0")
     if not offset.isdecimal():
         raise InputError(f"{column}-offset must be a whole number, not {quote(offset)}")
     start, stop = int(offset), int(offset) + len(words)

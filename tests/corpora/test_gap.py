@@ -32,6 +32,7 @@ def each_row(change):
         lambda text: "\N{BYTE ORDER MARK}" + text.replace("\n", "\r\n"),
         lambda text: "\n" + text.replace("\n", "\n\t\t\n"),
         lambda text: text.replace("TRUE", " True ").replace("ID", "id"),
+        lambda text: text.replace("\t21\t", "\t21.0\t"),
         each_row(reversed),
         each_row(lambda cells: cells[:-1]),
         each_row(lambda cells: [f'"{cell}"' for cell in cells]),
@@ -45,7 +46,7 @@ def test_a_file_saved_another_way_reads_the_same(save, gap, resave):
     ("old", "new", "message"),
     [
         ("\t", ",", ":1: expected a tab-separated header"),
-        ("URL", "A", ":1: .* one column each for A$"),
+        ("URL", "A", ":1: .* one each of A$"),
         ("\t21\t", "\t20\t", ":2: Pronoun is 'He', but at Pronoun-offset 20 the text has .`He"),
         ("\t21\t", "\t-1\t", ":2: Pronoun-offset must be a whole number"),
         ("\tHe\t", "\tIt\t", ":2: the pronoun 'It' is not one of"),
