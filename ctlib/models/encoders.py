@@ -76,17 +76,29 @@ def _static_vectors(name: str) -> Callable[[str], np.ndarray]:
 def _read_glove(path: Path) -> dict[str, np.ndarray]:
     table: dict[str, np.ndarray] = {}
     size = 0
-    with path.open(encoding="utf-8-sig") as lines:
-        for number, line in enumerate(lines, 1):
-            if not line.strip():
-                continue
-            size = size or len(line.split()) - 1
-            # Split from the right: a few of GloVe's own words contain spaces.
-            word, *values = line.rsplit(maxsplit=size)
-            try:
-                table[word] = np.array(values, dtype=np.float32).reshape(max(size, 1))
-            except ValueError:
-                raise InputError(f"expected a word and {size} numbers", path, number) from None
+    try:
+        with path.open(encoding="utf-8-sig") as lines:
+            for number, line in enumerate(lines, 1):
+                # Only spaces and tabs part cells: other white space is a word in some files.
+                cells = list(filter(None, line.rstrip("\n").replace("\t", " ").split(" ")))
+                if not cells:
+                    continue
+                if not size and len(cells) == 2 and all(map(str.isdecimal, cells)):
+                    size = int(cells[1])  # word2vec and fastText start with the table's shape.
+                    continue
+                size = size or max(len(cells) - 1, 1)
+                # A few of GloVe's words contain spaces, but none goes on with a number.
+                word, values = cells[:-size], cells[-size:]
+                surplus = len(word) > 1 and word[-1].lstrip("-")[:1].isdecimal()
+                try:
+                    vector = np.array(values, dtype=np.float32)
+                except ValueError:
+                    vector = np.array([np.nan])
+                if not word or surplus or not np.isfinite(vector).all():
+                    raise InputError(f"expected a word and {size} numbers", path, number)
+                table[" ".join(word)] = vector
+    except UnicodeDecodeError:
+        raise InputError("not UTF-8 text; unpack it, or save it as UTF-8 text", path) from None
     if not table:
         raise InputError("the file holds no vectors", path)
     return table
