@@ -16,6 +16,7 @@ BLANK = ("-", "_", "*", "")
 _MARK = re.compile(r"#\s*(begin|end) document\s*(.*)")
 _NAME = re.compile(r"\((.*)\);?(?:\s*part (\d{1,9}))?")
 _TYPED_LABEL = re.compile(r"[a-z]+-(\d+)(?:-.*)?")  # GUM's person-3-Lord_Byron
+_HASH_WORD = re.compile(r"#\S*\s+(?:[-_*]|\(\d[\d()|]*|\d+\)[\d()|]*)")  # A row of two columns
 _GENRE = re.compile(r"(bc|bn|mz|nw|pt|tc|wb)/|GUM_([a-z]+)_")
 
 Row = tuple[int, list[str]]  # A line's number and its cells
@@ -49,7 +50,7 @@ def read_conll(lines: Iterable[str], path: Path) -> Iterator[Document]:
         elif not line:
             if sentences[-1]:
                 sentences.append([])
-        elif line[0] != "#":
+        elif line[0] != "#" or _HASH_WORD.fullmatch(line):
             cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
             sentences[-1].append((number, cells))
     if begun:

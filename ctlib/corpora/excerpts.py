@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from ctlib.corpora.discourse import adjacent_relations
 from ctlib.corpora.formats import read
-from ctlib.corpora.gum import adjacent_relations
 from ctlib.corpora.named import SPLITS, corpus_files
 from ctlib.corpora.source import read_lines
 from ctlib.document import Document, Mention, Syntax, as_entities

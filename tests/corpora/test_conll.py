@@ -2,7 +2,7 @@ import pytest
 
 from ctlib import InputError
 from ctlib.corpora import read
-from ctlib.corpora.gum import ptb_syntax
+from ctlib.corpora.tree_check import ptb_syntax
 
 
 def test_every_column_of_conll_2012(save, conll, spans):
@@ -27,6 +27,14 @@ def test_three_columns_with_typed_labels_and_odd_words(save, spans):
     (document,) = read(save("walk.conll", text))
     assert (document.id, document.words, document.syntax) == ("walk", ("#", "", "city"), None)
     assert spans(document.entities) == [[(0, 0), (2, 2)], [(0, 2)]]
+
+
+@pytest.mark.parametrize("space", ["\t", " "])
+def test_in_two_columns_a_word_that_starts_with_a_hash_is_no_comment(save, spans, space):
+    rows = "#MeToo (1)\n# -\nit (1)\n".replace(" ", space)
+    (document,) = read(save("a.conll", f"# (draft)\n# 2019\n{rows}"))
+    assert document.words == ("#MeToo", "#", "it")
+    assert spans(document.entities) == [[(0, 0), (2, 2)]]
 
 
 def test_litbank_leaves_its_last_column_empty(save, spans):

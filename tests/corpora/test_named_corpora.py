@@ -3,8 +3,8 @@
 import pytest
 
 from ctlib.corpora import discourse_relations, load, read, role_agreement
+from ctlib.corpora.discourse import adjacent_relations
 from ctlib.corpora.download import fetch
-from ctlib.corpora.gum import adjacent_relations
 from ctlib.document import as_entities
 
 

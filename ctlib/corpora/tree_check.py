@@ -1,13 +1,11 @@
-"""GUM's other layers: its discourse relations, and its trees as a check on our tree rules."""
+"""A check on our tree rules: GUM has both trees and dependencies for the same words."""
 
 import re
 from collections import Counter
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctlib.corpora.conllu import MISC, attribute, sentences
 from ctlib.corpora.download import fetch
-from ctlib.corpora.named import corpus_files, load
+from ctlib.corpora.named import load
 from ctlib.corpora.source import read_lines
 from ctlib.corpora.trees import Leaf, tree_syntax
 from ctlib.document import Mention, Syntax
@@ -15,45 +13,8 @@ from ctlib.document import Mention, Syntax
 if TYPE_CHECKING:
     import pandas as pd
 
-_EDGE = re.compile(r"([\w-]+):(\d+)(?:->(\d+))?:(\d+)")  # relation:unit->head:depth
 _BRACKET = re.compile(r"\(([^\s()]+)\s+([^\s()]+)\)|\(([^\s()]+)|\)")
 _ROLES = {"nsubj": "subject", "csubj": "subject", "obj": "object", "iobj": "object"}
-
-
-def discourse_relations(split: str) -> dict[str, tuple[str | None, ...]]:
-    """For each GUM document, the relation that joins each sentence to the one before it.
-
-    A relation, such as "causal-result" or "joint-list", joins two sentences if it links a unit
-    of one to a unit of the other, in either direction. The item is None for the first sentence,
-    and where no relation links the two directly. OntoGUM has the same ids and sentences.
-    """
-    return {path.stem: adjacent_relations(path) for path in corpus_files("gum", split)}
-
-
-def adjacent_relations(path: Path) -> tuple[str | None, ...]:
-    sentence_of: dict[int, int] = {}
-    edges = []
-    latest: dict[tuple[str, ...], int] = {}
-    joined: list[str | None] = []
-    for sentence in sentences(read_lines(path), path):
-        for row in sentence.rows:
-            if edge := _EDGE.match(attribute(row[MISC], "Discourse") or ""):
-                relation, unit, head, depth = edge.groups()
-                sentence_of[int(unit)] = len(joined)
-                if head:
-                    partner = int(head)
-                    # Every item of a list points at the first. Link it to the previous one.
-                    if relation.endswith("_m"):
-                        partner = latest.get((relation, head, depth), partner)
-                        latest[relation, head, depth] = int(unit)
-                    edges.append((int(unit), partner, relation.removesuffix("_m")))
-        joined.append(None)
-    # Where several relations link two sentences, the one between the nearest units wins.
-    for unit, partner, relation in sorted(edges, key=lambda edge: -abs(edge[0] - edge[1])):
-        first, second = sorted((sentence_of[unit], sentence_of[partner]))
-        if second == first + 1:
-            joined[second] = relation
-    return tuple(joined)
 
 
 def role_agreement(split: str = "test") -> "pd.DataFrame":
