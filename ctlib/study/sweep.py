@@ -11,9 +11,11 @@ from typing import Any
 
 from tqdm import tqdm
 
+from ctlib.centering.permutation import usable_cores
 from ctlib.errors import InputError
 from ctlib.models import Run
 from ctlib.study.corpus import Corpus
+from ctlib.study.store import Store
 
 
 def grid(
@@ -40,7 +42,7 @@ def train_all(
     """Train the runs that the store lacks, here or in a pool. Others may be at the same runs."""
 
     def missing() -> list[Run]:
-        left = [r for r in runs if not (store / "runs" / corpus.id_of(r) / "run.json").exists()]
+        left = [r for r in runs if not Store(store).owns(corpus.id_of(r))]
         return sorted(left, key=lambda run: -run.fraction * run.epochs)  # Short ones fill gaps.
 
     # The first round passes over runs that another sweep holds; the second waits for them.
@@ -80,8 +82,7 @@ def prefetch(runs: Sequence[Run], corpus: Corpus) -> None:
     needed = {
         (name, run.window, setting == "reader")
         for run in runs
-        for setting, name in run.pretrained().items()
-        if setting == "reader" or run.embedding == "contextual"
+        for setting, name in run._transformers().items()
     }
     for name, window, answers in sorted(needed):
         load_pretrained(name, window, answers=answers)
@@ -89,7 +90,7 @@ def prefetch(runs: Sequence[Run], corpus: Corpus) -> None:
 
 def local_pool(workers: int) -> Executor:
     """Processes that share this machine's cores, and its GPU if it has one."""
-    threads = max(1, (os.cpu_count() or 1) // workers)
+    threads = max(1, usable_cores() // workers)
     context = multiprocessing.get_context("spawn")
     return ProcessPoolExecutor(workers, context, initializer=_start_worker, initargs=(threads,))
 

@@ -12,7 +12,7 @@ from distributed import LocalCluster
 from ctlib import InputError
 from ctlib.study.corpus import Corpus
 from ctlib.study.store import Store
-from ctlib.study.sweep import dask_pool, train_all
+from ctlib.study.sweep import dask_pool, local_pool, train_all
 
 SAMPLE = Corpus("sample")
 
@@ -74,3 +74,12 @@ def test_slurm_jobs_start_workers_of_one_thread(tmp_path, monkeypatch):
             script = wait_for(lambda: (job := Path(tmp_path / "job")).exists() and job.read_text())
     assert "--cpus-per-task=4" in script
     assert script.split("--nthreads")[-1].split()[0] == "1"
+
+
+def test_local_workers_share_only_the_cores_that_the_job_was_given(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 128)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(24)), raising=False)
+    monkeypatch.setattr(
+        "ctlib.study.sweep.ProcessPoolExecutor", lambda *_, initargs, **__: initargs
+    )
+    assert local_pool(2) == (12,)
