@@ -132,9 +132,22 @@ def _lines(source: str, kind: type) -> list[Any]:
     return lines if all(isinstance(line, kind) for line in lines) else []
 
 
+class _Loader(yaml.SafeLoader):
+    """Warns of a repeated key, which PyYAML takes in silence."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        names = [key.value for key, _ in node.value]
+        for place, (key, _) in enumerate(node.value):
+            if key.value in names[:place]:
+                line = key.start_mark.line + 1
+                warnings.warn(f"line {line} sets {key.value!r} again, and wins", stacklevel=1)
+        return node
+
+
 def _read(file: Path) -> dict[str, Any]:
     try:
-        given = yaml.safe_load(file.read_bytes())
+        given = yaml.load(file.read_bytes(), _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise InputError(f"not valid YAML: {error.problem}", file, line) from None
@@ -146,9 +159,9 @@ def _read(file: Path) -> dict[str, Any]:
 
 
 def _section(chapter: str, section: object) -> dict[str, Any]:
-    if not isinstance(section, dict):
+    if not isinstance(section, dict | None):  # None, if all its lines are commented out.
         raise InputError(f"{chapter} must hold that chapter's parameters, not {section!r}")
-    return section
+    return section or {}
 
 
 def _check(chapter: str, types: Types, values: Mapping[str, Any]) -> None:

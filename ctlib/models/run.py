@@ -3,6 +3,7 @@
 import difflib
 import math
 import pkgutil
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -173,7 +174,10 @@ def _checked(name: str, value: Any, default: Any) -> Any:
         value = float(value)
     if type(value) is not type(default):
         kind = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
-        raise InputError(f"{name} must be {kind[type(default)]}, not {value!r}")
+        cause = f"{name} must be {kind[type(default)]}, not {value!r}"
+        if isinstance(value, str) and re.fullmatch(r"\d+e-\d+", value):
+            cause += f"; in YAML, write {value.replace('e', '.0e')}"
+        raise InputError(cause)
     if not isinstance(default, bool | str):
         _check_range(name, value)
     return value

@@ -81,7 +81,9 @@ def test_one_file_serves_all_chapters(share):
         "one": {"window": 4},
         "two": {"window": 8, "seeds": 5},
     }
-    assert share("") == {"one": {}, "two": {}}
+    assert share("") == share("one:\n  # window: 4") == {"one": {}, "two": {}}
+    with pytest.warns(UserWarning, match="line 2 sets 'window' again"):
+        assert share("window: 8\nwindow: 9")["one"] == {"window": 9}
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,7 @@ def test_a_damaged_model_is_explained(small, fit, tmp_path):
     "settings, cause",
     [
         ({"epoch": 3}, "did you mean 'epochs'"),
-        ({"learning_rate": "1e-5"}, "learning_rate must be a number"),
+        ({"learning_rate": "1e-5"}, "learning_rate must be a number.*write 1.0e-5"),
         ({"seed": True}, "seed must be a whole number"),
         ({"fraction": 0}, "fraction must be above 0"),
         ({"learning_rate": float("nan")}, "learning_rate must be above 0"),
