@@ -1,7 +1,8 @@
-"""The book's Sphinx extension: local MathJax, links to source, and the table of all claims.
+"""The book's Sphinx extension: local MathJax, links to source, and the front page's findings.
 
 - {source}`ctlib.stats.mean`, or {source}`text <ctlib.stats.mean>`, links to that function's code.
 - The `claims` directive tabulates what the chapters passed to `report.claim`.
+- The `answer` directive joins what they passed to `report.answer` into a paragraph.
 """
 
 import inspect
@@ -42,13 +43,26 @@ class Claims(SphinxDirective):
     def run(self) -> list[Any]:
         from ctlib.report.claims import overview
 
-        rows = []
-        for page in sorted(self.env.found_docs):
-            for output in _outputs(Path(self.env.doc2path(page))):
-                if claim := output.get("metadata", {}).get("claim"):
-                    link = relative_uri(f"{self.env.docname}.html", f"{page}.html")
-                    rows.append(claim | {"page": link})
+        rows = [
+            claim | {"page": relative_uri(f"{self.env.docname}.html", f"{page}.html")}
+            for page, claim in _recorded(self.env, "claim")
+        ]
         return [nodes.raw("", overview(rows), format="html")]
+
+
+class Answer(SphinxDirective):
+    def run(self) -> list[Any]:
+        parts = sorted((p["place"], p["sentence"]) for _, p in _recorded(self.env, "answer"))
+        text = " ".join(sentence for _, sentence in parts)
+        return [nodes.paragraph("", text, classes=["mathjax_ignore"])]
+
+
+def _recorded(env: Any, kind: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each record of this kind in the chapters' outputs, with its page."""
+    for page in sorted(env.found_docs):
+        for output in _outputs(Path(env.doc2path(page))):
+            if record := output.get("metadata", {}).get(kind):
+                yield page, record
 
 
 def _outputs(page: Path) -> list[dict[str, Any]]:
@@ -88,6 +102,7 @@ def _drop_thebe(app: Any, page: str, template: str, context: dict[str, Any], tre
 def setup(app: Any) -> dict[str, bool]:
     app.add_role("source", Source())
     app.add_directive("claims", Claims)
+    app.add_directive("answer", Answer)
     app.connect("builder-inited", _use_local_mathjax)
     app.connect("source-read", _refuse_unfinished)
     app.connect("html-page-context", _drop_thebe)

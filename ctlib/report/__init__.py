@@ -1,7 +1,7 @@
 """What a chapter shows: figures, tables, computed prose, verdicts and provenance."""
 
 from ctlib.report import quoted
-from ctlib.report.claims import claim, outcome
+from ctlib.report.claims import answer, claim, outcome
 from ctlib.report.diagrams import diagram
 from ctlib.report.figures import (
     COLOURS,
@@ -13,19 +13,23 @@ from ctlib.report.figures import (
     legend,
     use_style,
 )
+from ctlib.report.graphs import graphs
 from ctlib.report.grid import cost, grid, resampled
 from ctlib.report.provenance import provenance
-from ctlib.report.text import listing, number, p_value, plain, say, table
+from ctlib.report.text import brief, listing, number, p_value, plain, say, table
 
 __all__ = [
     "COLOURS",
     "METRIC_NAMES",
+    "answer",
     "baselines",
+    "brief",
     "by_group",
     "claim",
     "cost",
     "diagram",
     "figure",
+    "graphs",
     "grid",
     "intervals",
     "legend",

@@ -55,6 +55,11 @@ def outcome(conditions: Sequence[Condition], whole_documents: Sequence[Condition
     return f"**{windows}** in windows, and **{whole}** on whole documents"
 
 
+def answer(place: int, sentence: str) -> None:
+    """Give the front page's answer a sentence of plain text. Sentences are ordered by `place`."""
+    show({"text/plain": sentence}, answer={"place": place, "sentence": sentence})
+
+
 def overview(records: Iterable[Mapping[str, Any]]) -> str:
     """The HTML table of the claims that `claim` recorded, each given the `page` it is on."""
     rows = []

@@ -1,14 +1,12 @@
 """What produced a chapter."""
 
-import json
 import platform
 from collections.abc import Mapping
 from importlib.metadata import version
-from pathlib import Path
 
 import pandas as pd
 
-from ctlib.report.text import table
+from ctlib.report.text import brief, table
 
 LIBRARIES = ("ctlib", "numpy", "scipy", "pandas", "numba", "statsmodels", "seaborn")
 LISTED_RUNS = 4
@@ -16,7 +14,7 @@ LISTED_RUNS = 4
 
 def provenance(parameters: Mapping[str, object], runs: pd.DataFrame | None = None) -> None:
     """Show the parameters, the libraries in use, and `Study.provenance` of the runs."""
-    rows = {name: _brief(value) for name, value in parameters.items()}
+    rows = {name: brief(value) for name, value in parameters.items()}
     versions = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
     rows["built with"] = f"Python {platform.python_version()}, {versions}"
     table(pd.DataFrame({"Value": rows}), "The parameters of this page.")
@@ -28,13 +26,6 @@ def provenance(parameters: Mapping[str, object], runs: pd.DataFrame | None = Non
     else:
         summary = pd.DataFrame({"Value": {name: _summary(runs[name]) for name in runs}})
         table(summary, f"The {len(runs):,} training runs behind this page.")
-
-
-def _brief(value: object) -> str:
-    """A parameter as text. An absolute path says nothing to a reader, so only its end is kept."""
-    if not isinstance(value, str):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return f"…/{Path(value).name}" if Path(value).is_absolute() else value
 
 
 def _summary(column: pd.Series) -> str:

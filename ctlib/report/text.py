@@ -1,9 +1,11 @@
 """Prose and tables. Only `say` takes markup; everywhere else, text stays text."""
 
+import json
 import re
 from collections.abc import Iterable
 from html import escape
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -22,6 +24,13 @@ def say(markdown: str, name: str | None = None) -> None:
 def plain(text: object) -> str:
     """Text that Markdown, MyST and HTML leave as it is."""
     return re.sub(r"[!#$%&*+:<=>@\[\\\]^_`{|}~-]", r"\\\g<0>", " ".join(str(text).split()))
+
+
+def brief(value: object) -> str:
+    """A parameter as text. An absolute path says nothing to a reader, so only its end is kept."""
+    if not isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return f"…/{Path(value).name}" if Path(value).is_absolute() else value
 
 
 def listing(items: Iterable[object]) -> str:

@@ -34,7 +34,7 @@ def study(tmp_path):
     (tmp_path / "_toc.yml").write_text(
         "{format: jb-book, root: book/index, chapters: [{file: book/one}]}"
     )
-    (tmp_path / "book/index.md").write_text("# Front\n\n```{claims}\n```\n")
+    (tmp_path / "book/index.md").write_text("# Front\n\n```{answer}\n```\n\n```{claims}\n```\n")
     (tmp_path / "notebooks").mkdir()
     (tmp_path / "_build/html").mkdir(parents=True)
     (tmp_path / "_build/html/index.html").write_text("the last good book")
@@ -47,6 +47,8 @@ import sys
 from ctlib import report, stats
 print("pro" + "gress", file=sys.stderr)
 report.claim(1, [stats.Condition("x", stats.Estimate(2, 1, 3), ">")], f"twice is {2 * window}")
+report.answer(2, "Then <b>this</b>.")
+report.answer(1, "First that.")
 report.say(report.plain(bytes.fromhex("3c623e2a782a202479242060").decode()))
 """
     write_chapter(study, code, "$x^2$ and {source}`ctlib.errors.InputError`")
@@ -55,6 +57,7 @@ report.say(report.plain(bytes.fromhex("3c623e2a782a202479242060").decode()))
 
     front, page = ((html / f"book/{name}.html").read_text() for name in ("index", "one"))
     assert "twice is 42" in front
+    assert "First that. Then &lt;b&gt;this&lt;/b&gt;." in front
     assert 'href="one.html#claim-1"' in front
     assert "&lt;b&gt;*x* $y$ `" in page
     assert "_static/tex-svg-full.js" in page

@@ -1,0 +1,33 @@
+"""Graphs of transitions between sentences, drawn as their matrices."""
+
+from collections.abc import Mapping
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from ctlib.report.figures import BLUE
+
+# In the order of their weights, and ever darker, so that they differ without colour too.
+EDGES = {"none": "#FFFFFF", "shift": "#CFE3F1", "retain": BLUE, "continue": "#000000"}
+
+
+def graphs(matrices: Mapping[str, ArrayLike]) -> Figure:
+    """A titled panel for each [sentence, other sentence] matrix of weights from 0 to 3."""
+    drawn, panels = plt.subplots(1, len(matrices), figsize=(7.5, 4.0), squeeze=False)
+    shades = ListedColormap(list(EDGES.values()))
+    for axes, (title, matrix) in zip(panels[0], matrices.items(), strict=True):
+        weights = np.asarray(matrix)
+        far = len(weights) + 0.5
+        axes.imshow(weights, shades, vmin=0, vmax=3, extent=(0.5, far, far, 0.5))
+        axes.set(title=title, xlabel="Compared with sentence $j$", ylabel="Sentence $i$")
+        axes.grid(visible=False)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator(integer=True))
+    keys = [Patch(fc=c, ec="grey", label=f"{n} ({w})") for w, (n, c) in enumerate(EDGES.items())]
+    drawn.legend(handles=keys, loc="outside lower center", ncols=len(keys))
+    return drawn
