@@ -10,12 +10,17 @@ parts:
       - file: book/scaling
       - file: book/embeddings
       - file: book/recency
+      - file: book/choices
+      - file: book/centering_in_a_resolver
       - file: book/your_own_data
+      - file: book/glossary
       - file: book/references
   - caption: Manual
     chapters:
       - file: book/manual/rerunning
+      - file: book/manual/forking
       - file: book/manual/formats
+      - file: book/manual/ontonotes
       - file: book/manual/resolvers
       - file: book/manual/clusters
       - file: book/manual/commands

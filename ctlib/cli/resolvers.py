@@ -33,8 +33,11 @@ def register(commands: argparse._SubParsersAction) -> None:
         settings.add_argument(flag, default=default, **options)
     train.set_defaults(run=_train)
 
-    summary = "train the missing runs of the chapters on scaling, embeddings and recency"
+    summary = "train a chapter's missing runs in parallel"
     sweep = commands.add_parser("sweep", help=summary, description=summary)
+    text = "whose runs (default: scaling, which shares its runs with most other chapters)"
+    chapters = ("scaling", "centering_in_a_resolver")
+    sweep.add_argument("chapter", nargs="?", choices=chapters, default="scaling", help=text)
     text = "a params file, as for `ctlib book` (default: the published study)"
     sweep.add_argument("-f", dest="params", type=Path, metavar="PARAMS", help=text)
     sweep.add_argument("--store", metavar="DIR", help="in place of the store in PARAMS")
@@ -80,17 +83,24 @@ def _train(arguments: argparse.Namespace) -> None:
         print_text(f"The model is in {arguments.out or model}")
 
 
+def _runs(chapter: str, given: dict[str, Any]) -> list[Run]:
+    from ctlib.study import Study, Variants, grid
+
+    if chapter == "scaling":
+        runs = grid(given["embeddings"], given["fractions"], given["seeds"], given["epochs"])
+        return [*runs.values(), *map(Run.of, given["resolvers"].values())]
+    return list(Variants.of(Study(given["corpus"]), given).runs.values())
+
+
 def _sweep(arguments: argparse.Namespace) -> None:
     from ctlib.book.parameters import chapter_parameters
-    from ctlib.study import grid, sweep
+    from ctlib.study import sweep
     from ctlib.study.corpus import Corpus
     from ctlib.study.store import Store
 
-    given = chapter_parameters("scaling", arguments.params)
-    runs = grid(given["embeddings"], given["fractions"], given["seeds"], given["epochs"])
-    runs |= {label: Run.of(settings) for label, settings in given["resolvers"].items()}
+    given = chapter_parameters(arguments.chapter, arguments.params)
     corpus, store = Corpus(given["corpus"]), Store(arguments.store or given["store"])
-    named = {corpus.id_of(run): run for run in runs.values()}
+    named = {corpus.id_of(run): run for run in _runs(arguments.chapter, given)}
     missing = {name: run for name, run in named.items() if not store.has(name)}
     print(f"{len(missing)} of {len(named)} runs are missing.", file=sys.stderr)
     if arguments.dry_run:

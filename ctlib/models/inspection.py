@@ -10,8 +10,15 @@ from ctlib.document import Document, Mention
 from ctlib.models.gold_graphs import gold_centers, gold_graph
 from ctlib.models.passages import Passage, passages
 from ctlib.models.resolvers.s2e_se_ct import S2ECentering, Transitions
+from ctlib.models.run import GOLD_GRAPHS
 
 EDGES = ("none", "shift", "retain", "continue")  # By weight.
+
+
+def gold_graphs(document: Document) -> dict[str, np.ndarray]:
+    """The two graphs that the annotation gives a document's first passage."""
+    passage = next(passages(document, torch.device("cpu")))
+    return {kind: gold_graph(kind, passage).numpy() for kind in GOLD_GRAPHS}
 
 
 def graphs(resolver: S2ECentering, document: Document) -> dict[str, np.ndarray]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import pandas as pd
 
@@ -64,6 +64,15 @@ class Variants:
             for seed in (seeds if label in MODELS else seeds[:control_seeds])
         }
         self._study = study
+
+    @classmethod
+    def of(cls, study: Study, parameters: Mapping[str, Any]) -> Self:
+        """The design that the parameters of the chapter `centering_in_a_resolver` describe."""
+        own = {name: parameters[name] for name in ("encoder", "heads", "centers", "threshold")}
+        if twice := sorted(own.keys() & parameters["training"].keys()):
+            raise InputError(f"{twice[0]} is a parameter of its own, and no part of training")
+        rest = (parameters[name] for name in ("variants", "seeds", "controls", "control_seeds"))
+        return cls(study, parameters["training"] | own, *rest)
 
     def documents(self) -> pd.DataFrame:
         """Each test document's genre, number of sentences and `spread`."""
