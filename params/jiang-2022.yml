@@ -58,6 +58,8 @@ resolvers:
     epochs: 8
     encoder_learning_rate: 8.0e-6
 
-strong_vs_weak:
+strong_vs_weak: &pair
   strong: *large
   weak: {<<: *base, epochs: 2}
+
+choices: *pair

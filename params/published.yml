@@ -24,10 +24,21 @@ resolvers:
   Incremental: {model: incremental, pretraining: 4, epochs: 4, average: 0.995, learning_rate: 0.0007}
   CorefQA: {model: corefqa, pretraining: 4, epochs: 1, encoder_learning_rate: 5.0e-05, link_bias: 1.5}
 
-strong_vs_weak:
+strong_vs_weak: &pair
   strong: {order: 2, word_match: true, dropout: 0.4, average: 0.997, epochs: 10}
   weak: {fraction: 0.02, epochs: 2, learning_rate: 0.0002}
 
 recency:
   decay: 0.9
   remembered: 3
+
+centering_in_a_resolver:
+  seeds: [0, 1, 2, 3, 4]
+  training: {average: 0.995, epochs: 10}
+
+choices:
+  <<: *pair
+  nearsighted: {model: corefqa, pretraining: 4, epochs: 1, encoder_learning_rate: 5.0e-05, link_bias: 1.5}
+  windows: [5, 20]
+  reach: 40
+  reread_strong: false

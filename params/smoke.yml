@@ -13,6 +13,19 @@ epochs: 4
 resolvers:
   s2e: {model: s2e, embedding: one-hot, hidden: 32, ffnn: 32, epochs: 2}
 
-strong_vs_weak:
+strong_vs_weak: &pair
   strong: {embedding: one-hot, epochs: 10}
   weak: {embedding: one-hot, fraction: 0.5, epochs: 1}
+
+centering_in_a_resolver:
+  training: {embedding: one-hot, hidden: 16, learning_rate: 0.01, epochs: 2}
+  control_seeds: 1
+  gap: false
+  transfer: sample
+
+choices:
+  <<: *pair
+  nearsighted: {embedding: one-hot, hidden: 32, ffnn: 32, antecedents: 2, epochs: 2}
+  windows: []
+  reach: 12
+  reread_strong: true

@@ -18,8 +18,9 @@ def option_name(choice: str, option: object) -> str:
         return f"windows of {option}" if option else "whole documents"
     if choice == "metric":
         return {**METRIC_NAMES, "kp_z": "standardised KP"}[str(option)]
-    noun = {"weight": " weight", "aggregate": " of weights", "nulls": " nulls"}.get(choice, "")
-    return f"{option}{noun}"
+    if choice == "nulls":
+        return "nulls kept" if option == "keep" else "nulls skipped"
+    return f"{option} {'aggregation' if choice == 'aggregate' else choice}"
 
 
 def specification_curves(results: Mapping[str, pd.Series], primary: tuple) -> Figure:
@@ -60,5 +61,5 @@ def _chart(axes: Axes, ranked: pd.MultiIndex, index: pd.MultiIndex) -> None:
             y -= 1
         y -= 0.6
     axes.set_yticks(list(rows), list(rows.values()))
-    axes.set(xlabel="Specifications, from lowest to highest", ylim=(y + 0.8, 0.8))
+    axes.set(xlabel="Specifications, by rank", ylim=(y + 0.8, 0.8))
     axes.grid(visible=False)
