@@ -9,10 +9,9 @@ import pandas as pd
 
 from ctlib.centering import METRICS, Settings, score_checkpoints
 from ctlib.document import Document, Entities
-from ctlib.models import Run, load_resolver
+from ctlib.models import Run
 from ctlib.study.predictions import to_table
 from ctlib.study.study import Study, predicted
-from ctlib.study.sweep import train_all
 
 MEASURES = (*METRICS, "kp_z")
 
@@ -61,6 +60,4 @@ def held_out(study: Study) -> list[Document]:
 
 def resolve(study: Study, run: Run, documents: Sequence[Document]) -> list[Entities]:
     """A run's entities for new documents. No weights are published, so this may train it."""
-    train_all([run], study._corpus, study._store.own, study._device)
-    folder = study._store.own / "runs" / study._corpus.id_of(run) / "model"
-    return load_resolver(folder, study._device).predict(documents)
+    return study._resolver(run).predict(documents)
