@@ -36,17 +36,23 @@ class Transformer(nn.Module):
         length, starts = windows(len(ids), self.run.window - 2, self.run.overlap)
         first, last = torch.tensor([[self.tokenizer.cls_token_id], [self.tokenizer.sep_token_id]])
         batch = torch.stack([torch.cat([first, ids[s : s + length], last]) for s in starts])
+        # A CPU is faster on one window at a time, whose activations stay in its cache.
+        together = passage.device.type != "cpu" or self.training
         with mixed_precision(passage.device):
-            output = self.model(input_ids=batch.to(passage.device), output_hidden_states=True)
+            outputs = [
+                self.model(input_ids=part, output_hidden_states=True).hidden_states
+                for part in batch.to(passage.device).split(len(batch) if together else 1)
+            ]
         # Each subword is read in the window where it has the most context.
         cuts = [0, *((a + length + b) // 2 for a, b in pairwise(starts)), len(ids)]
         kept = [
-            (row, slice(1 + low - starts[row], 1 + high - starts[row]))
-            for row, (low, high) in enumerate(pairwise(cuts))
+            slice(1 + low - start, 1 + high - start)
+            for start, (low, high) in zip(starts, pairwise(cuts), strict=True)
         ]
         layers = []
         for layer in self.run.layers:
-            states = torch.cat([output.hidden_states[layer][part] for part in kept]).float()
+            read = (window for output in outputs for window in output[layer])
+            states = torch.cat([w[part] for w, part in zip(read, kept, strict=True)]).float()
             words = mean_by(states, owners.to(passage.device) + 1, len(passage) + 1)[1:]
             layers.append(nn.functional.layer_norm(words, words.shape[1:]))
         return torch.cat(layers, dim=1)
@@ -76,6 +82,16 @@ def load_pretrained(name: str, window: int, *, answers: bool = False) -> tuple[A
     if window > limit:
         raise InputError(f"window is {window}, but {name} reads at most {limit} subwords")
     return tokenizer, model
+
+
+def hidden_size(name: str) -> int:
+    """The size of an encoder's vectors, without loading its weights."""
+    import transformers
+
+    try:
+        return transformers.AutoConfig.from_pretrained(name).hidden_size
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot load the encoder {name!r}: {error}") from error
 
 
 def layer_stack(model: Any) -> nn.ModuleList:
