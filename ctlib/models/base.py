@@ -60,6 +60,10 @@ class Resolver(nn.Module):
         """The loss of the run's `pretraining` epochs, which come first and are not scored."""
         return self.loss(passage)
 
+    def links(self, passage: Passage) -> Iterable[tuple[Span, Span]]:
+        """The passage's spans that have an antecedent, each with it."""
+        return self(passage).links(self.run.link_bias)
+
     def predict(self, documents: Iterable[Document]) -> list[Entities]:
         """The entities of each document, in the documents' order."""
         self.eval()
@@ -67,14 +71,14 @@ class Resolver(nn.Module):
             return [self.resolve(document) for document in documents]
 
     def resolve(self, document: Document) -> Entities:
-        return cluster(self._links(document))
+        return cluster(self._all_links(document))
 
-    def _links(self, document: Document) -> Iterator[tuple[Span, Span]]:
+    def _all_links(self, document: Document) -> Iterator[tuple[Span, Span]]:
         # Passages overlap so that entities chain across them; a span is linked only once.
         done = 0
         for passage in passages(document, self.device, overlap=PASSAGE_WORDS // 4):
             shift = passage.offset
-            for (start, end), (first, last) in self(passage).links(self.run.link_bias):
+            for (start, end), (first, last) in self.links(passage):
                 if end + shift >= done:
                     yield (start + shift, end + shift), (first + shift, last + shift)
             done = shift + len(passage)

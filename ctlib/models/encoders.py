@@ -51,7 +51,7 @@ class Frozen(nn.Module):
         return encoder.to(passage.device)(passage).half()
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)  # A run's encoder, and its partner.
 def _shared_transformer(
     name: str, layers: tuple[int, ...], window: int, overlap: int
 ) -> Transformer:

@@ -30,6 +30,7 @@ _CHOICES = {
 _CHOOSE_CENTERS = ("heads", "centers", "threshold")
 _OWNERS = {
     **dict.fromkeys((*_CHOOSE_CENTERS, "graph", "side"), "s2e+se_ct"),
+    **dict.fromkeys(("members", "partner", "partner_layers"), "c2f+vote"),
     **dict.fromkeys(("reader", "reader_layers", "reach", "questions"), "corefqa"),
 }
 _SHARES = {"fraction", "ratio"}
@@ -64,6 +65,10 @@ class Run:
     order: int = 1
     word_match: bool = False
     link_bias: float = 0.0
+    # The heads of c2f+vote
+    members: int = 2
+    partner: str = ""
+    partner_layers: tuple[int, ...] = (1, 8, 10)
     # The transition graph of s2e+se_ct
     heads: int = 8
     centers: int = 5
@@ -103,8 +108,10 @@ class Run:
             raise InputError(f"overlap must be at most half the window of {self.window}")
         if self.model == "s2e+se_ct" and self.graph not in GOLD_GRAPHS and self.hidden % self.heads:
             raise InputError(f"heads must divide hidden, which is {self.hidden}")
-        if self.model != "c2f" and (self.order > 1 or self.word_match):
+        if self.model not in ("c2f", "c2f+vote") and (self.order > 1 or self.word_match):
             raise InputError("order and word_match are settings of the model c2f")
+        if self.partner and self.members < 2:
+            raise InputError("a partner needs at least 2 members")
         if self.trained_layers and self.embedding != "contextual":
             raise InputError("trained_layers needs the contextual embedding")
 
@@ -126,13 +133,14 @@ class Run:
 
     def pretrained(self) -> dict[str, str]:
         """The settings that name a pretrained part which this run uses."""
-        parts = {"encoder": self.encoder, "reader": self.reader if self.model == "corefqa" else ""}
+        reader = self.reader if self.model == "corefqa" else ""
+        parts = {"encoder": self.encoder, "partner": self.partner, "reader": reader}
         return {setting: name for setting, name in parts.items() if name}
 
     def _transformers(self) -> dict[str, str]:
         """The pretrained parts that are transformers, and not static vectors."""
         parts = self.pretrained().items()
-        return {s: name for s, name in parts if s == "reader" or self.embedding == "contextual"}
+        return {s: name for s, name in parts if s != "encoder" or self.embedding == "contextual"}
 
     @property
     def control(self) -> str | None:
@@ -153,11 +161,16 @@ class Run:
             "static": f"the static vectors of {source}",
             "one-hot": "one-hot words",
         }[self.embedding]
+        if self.partner:
+            words += f" and frozen {Path(self.partner).name}"
         model = {"c2f": "C2F", "incremental": "Incremental", "corefqa": "CorefQA"}
         order = "second-order " if self.order == 2 else ""
+        name = order + model.get(self.model, self.model)
+        if self.model == "c2f+vote":
+            name = f"a vote of {self.members} {order}C2F head{'s' * (self.members > 1)}"
         share = "all" if self.fraction == 1 else f"{100 * self.fraction:g}% of the"
         return (
-            f"{order}{model.get(self.model, self.model)} on {words}, trained for {self.epochs} "
+            f"{name} on {words}, trained for {self.epochs} "
             f"epoch{'s' * (self.epochs > 1)} on {share} training documents"
             + (f", with {self.control}" if self.control else "")
         )

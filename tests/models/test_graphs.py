@@ -16,8 +16,7 @@ from ctlib.models.spans import NEVER
 CPU = torch.device("cpu")
 # Cb: none, Ana, Ana, Ben, none. Cp: Ana, Ana, Ben, Ben, none.
 STORY = from_brackets(
-    "[Ana/subj] woke. [She:Ana/subj] ate. [Ben/subj] saw [Ana/obj]. [He:Ben/subj] left. "
-    "Rain fell."
+    "[Ana/subj] woke. [She:Ana/subj] ate. [Ben/subj] saw [Ana/obj]. [He:Ben/subj] left. Rain fell."
 )
 [PASSAGE] = passages(STORY, CPU)
 

@@ -39,6 +39,7 @@ def repeated(document, times):
     [
         {"model": "c2f"},
         {"model": "c2f", "order": 2, "word_match": True, "average": 0.9},
+        {"model": "c2f+vote"},
         {"model": "s2e"},
         {"model": "s2e+se"},
         {"model": "s2e+se_ct"},
