@@ -26,10 +26,13 @@ class Frozen(nn.Module):
     def __init__(self, run: Run, cache: Path | None = None) -> None:
         super().__init__()
         self.run, self.cache = run, cache
+        self._latest: tuple[Passage, Tensor] | None = None  # Several heads may read one passage.
 
     def forward(self, passage: Passage) -> Tensor:
         if self.cache is None:
-            return self._compute(passage).float()
+            if self._latest is None or self._latest[0] is not passage:
+                self._latest = passage, self._compute(passage)
+            return self._latest[1].float()
         run, text = self.run, passage.document
         settings = (run.encoder, run.layers, run.window, run.overlap, fast_bfloat16(passage.device))
         name = digest(text.words, text.sentence_starts, text.speakers)

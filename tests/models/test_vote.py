@@ -56,4 +56,5 @@ def test_members_alternate_between_encoders_and_the_bundle_holds_both(
     saving.bundle(tmp_path / "saved", tmp_path / "bundle")
     loaded = load_resolver(tmp_path / "bundle")
     assert loaded.run.partner.startswith(str(tmp_path))
-    assert loaded.predict(texts[:1]) == resolver.predict(texts[:1]) != [()]
+    with torch.inference_mode():
+        assert loaded.beliefs(PASSAGE) == resolver.eval().beliefs(PASSAGE) != {}
