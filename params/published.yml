@@ -33,7 +33,7 @@ resolvers:
   C2F, second order: {order: 2, word_match: true, dropout: 0.4, average: 0.997, epochs: 10}
   C2F: {word_match: true, dropout: 0.4, average: 0.997, epochs: 6, seed: 1}
   s2e, large: {model: s2e, encoder: *large, layers: *layers, average: 0.995, epochs: 14}
-  s2e: {model: s2e, average: 0.995, epochs: 12}
+  s2e: {model: s2e, average: 0.997, epochs: 22}
   Incremental: {model: incremental, pretraining: 4, epochs: 4, average: 0.995, learning_rate: 0.0007}
   CorefQA: {model: corefqa, pretraining: 4, epochs: 1, encoder_learning_rate: 5.0e-05, link_bias: 1.5}
 
