@@ -54,4 +54,4 @@ choices:
   nearsighted: {model: corefqa, pretraining: 4, epochs: 1, encoder_learning_rate: 5.0e-05, link_bias: 1.5}
   windows: [5, 20]
   reach: 40
-  reread_strong: false
+  reread_strong: true
