@@ -41,11 +41,12 @@ def check_parameters(chapter: str, namespace: MutableMapping[str, Any]) -> dict[
             types, injected = found, []
 
     values = {name: namespace[name] for name in types}
+    others = _study_names() - types.keys() if injected else set()
     ignored = []
     for name in injected:
         if name == chapter and name not in types:
             values |= _section(name, namespace[name])
-        elif name not in types and name in _study_names():
+        elif name in others:
             ignored.append(name)
         else:
             values[name] = namespace[name]

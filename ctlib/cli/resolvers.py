@@ -72,7 +72,7 @@ def _train(arguments: argparse.Namespace) -> None:
 
     corpus, store = Corpus(arguments.corpus), Store(arguments.store)
     train_run(run, corpus, store.own, arguments.device, wait=True, progress=True)
-    model = store.own / "runs" / corpus.id_of(run) / "model"
+    model = store.home(corpus.id_of(run)) / "model"
     if arguments.out:
         bundle(model, arguments.out)
     summary = summarise(store.record(corpus.id_of(run)))
