@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ctlib.centering import Settings, score_checkpoints
-from ctlib.document import Document, Entities
+from ctlib.document import Document, Entities, seed_of, shuffle
 from ctlib.evaluation import conll_f1, count
 from ctlib.models import string_match
 from ctlib.study import Run, Study
@@ -20,7 +20,6 @@ from ctlib.study.damage import KINDS, damage, link_lengths
 from ctlib.study.predictions import to_entities, to_table
 from ctlib.study.rescoring import MEASURES, Readings, held_out, resolve
 from ctlib.study.scoring import COREFERENCE_VERSION
-from ctlib.study.shuffling import seed_of, shuffle
 
 # These tables are keyed by this. Raise it with any change to the damage or the shuffling.
 VERSION = 1

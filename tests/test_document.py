@@ -1,6 +1,5 @@
 from ctlib import centering, corpora
-from ctlib.document import Argument, Document, Mention, as_entities
-from ctlib.study.shuffling import reorder, shuffle
+from ctlib.document import Argument, Document, Mention, as_entities, reorder, shuffle
 
 
 def test_annotation_moves_with_its_sentence():
