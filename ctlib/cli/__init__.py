@@ -5,7 +5,7 @@ import gc
 import warnings
 from collections.abc import Sequence
 
-from ctlib.cli import book, explain, resolvers, results, scoring
+from ctlib.cli import book, evaluate, explain, predict, resolvers, results, scoring
 from ctlib.cli.output import note
 from ctlib.errors import InputError
 
@@ -16,7 +16,7 @@ def build_parser() -> argparse.ArgumentParser:
         prog="ctlib", description="Centering Theory and neural coreference resolution."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (scoring, explain, resolvers, results, book):
+    for module in (scoring, evaluate, explain, resolvers, predict, results, book):
         module.register(commands)
     for command in commands.choices.values():
         command.add_argument("--json", action="store_true", help="print JSON instead of a table")

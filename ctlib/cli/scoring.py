@@ -1,4 +1,4 @@
-"""`ctlib score` and `ctlib evaluate`."""
+"""`ctlib score`."""
 
 import argparse
 import os
@@ -16,7 +16,7 @@ from ctlib.models import load_resolver
 if TYPE_CHECKING:
     from ctlib.centering import Settings
 
-_CORPUS = "a file, a folder, or one of the corpora ontogum, gum, litbank and sample"
+CORPUS_HELP = "a file, a folder, or one of the corpora ontogum, gum, litbank and sample"
 
 
 def register(commands: argparse._SubParsersAction) -> None:
@@ -31,19 +31,12 @@ def register(commands: argparse._SubParsersAction) -> None:
         score.add_argument(f"--{name}", type=int, metavar=metavar, default=default, help=meaning)
     score.set_defaults(run=_score, brief=True)
 
-    summary = "compare predicted entities with a key: MUC, B3, CEAFe, LEA and CoNLL F1"
-    evaluate = commands.add_parser("evaluate", help=summary, description=summary)
-    evaluate.add_argument("key", metavar="KEY", help=_CORPUS)
-    evaluate.add_argument("response", metavar="RESPONSE", help="a file or folder of predictions")
-    _add_split(evaluate)
-    evaluate.set_defaults(run=_evaluate)
-
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     """The arguments that `read_input` needs."""
-    text = f"{_CORPUS}; or, in quotes, sentences marked like [She:Ana/subj] met [Ben/obj]"
+    text = f"{CORPUS_HELP}; or, in quotes, sentences marked like [She:Ana/subj] met [Ben/obj]"
     parser.add_argument("files", nargs="+", metavar="FILE", help=text)
-    _add_split(parser)
+    add_split(parser)
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--predictions", metavar="F", help="a resolver's entities for FILE")
     source.add_argument(
@@ -78,7 +71,7 @@ def read_settings(arguments: argparse.Namespace) -> "Settings":
     return Settings(**{name: value for name, value in vars(arguments).items() if name in names})
 
 
-def _add_split(parser: argparse.ArgumentParser) -> None:
+def add_split(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--split",
         choices=("train", "dev", "test"),
@@ -105,7 +98,7 @@ def read_input(
         document = corpora.from_brackets("\n".join(typed))
         documents[document.id] = replace(document, singletons=arguments.singletons is not False)
     for source in (source for source in arguments.files if source not in typed):
-        if split := _split_of(source, arguments.split):
+        if split := split_of(source, arguments.split):
             found = corpora.load(source, split, singletons=arguments.singletons)
         else:
             resolver = None if arguments.predictions else resolve
@@ -132,7 +125,7 @@ def _is_typed(source: str) -> bool:
     return "[" in source and not named_format(Path(source)) and not os.access(source, os.F_OK)
 
 
-def _split_of(source: str, split: str | None) -> str | None:
+def split_of(source: str, split: str | None) -> str | None:
     from ctlib.corpora.named import CORPORA
 
     return split or ("test" if source in CORPORA else None)
@@ -173,22 +166,3 @@ def _score(arguments: argparse.Namespace) -> None:
         )
         print_text("")
     print_text(str(scores))
-
-
-def _evaluate(arguments: argparse.Namespace) -> None:
-    from ctlib.corpora import load, read, read_predictions
-    from ctlib.evaluation import evaluate
-
-    split = _split_of(arguments.key, arguments.split)
-    key = load(arguments.key, split) if split else read(arguments.key)
-    if not any(document.entities for document in key):
-        note(f"warning: {arguments.key} has no entities, so every score is 0")
-    scores = evaluate(key, read_predictions(arguments.response, key)).to_dict()
-    if arguments.json:
-        print_json(scores)
-        return
-    names = {"muc": "MUC", "bcub": "B3", "ceafe": "CEAFe", "lea": "LEA"}
-    rows = {name: {k: 100 * v for k, v in scores[m].items()} for m, name in names.items()}
-    rows["CoNLL"] = {"recall": None, "precision": None, "f1": 100 * scores["conll"]}
-    print_table([{"metric": name, **row} for name, row in rows.items()])
-    print_text(scores["signature"])
