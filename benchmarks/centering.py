@@ -26,6 +26,7 @@ import numpy as np
 
 from ctlib import Document, corpora
 from ctlib.centering import Recency, Settings, permutation, roles, score
+from ctlib.centering.fast import batches
 from ctlib.centering.ranking import rank
 from ctlib.document import Entities, Syntax, as_entities
 
@@ -39,7 +40,7 @@ def hardware() -> str:
     lines = info.read_text().splitlines() if info.exists() else []
     names = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
     return (
-        f"{names[0] if names else platform.processor()}, {permutation.usable_cores()} CPUs, "
+        f"{names[0] if names else platform.processor()}, {batches.usable_cores()} CPUs, "
         f"load {os.getloadavg()[0]:.1f}, Python {platform.python_version()}"
     )
 
@@ -99,8 +100,8 @@ def permutation_test(documents: list[Document], settings: Settings) -> Callable[
         ranges.append(own_ranges + len(utterances))
         seeds.append(own_seeds)
         utterances += rank(document, None, settings)
-    ready = (permutation.flatten(utterances), np.concatenate(ranges), np.concatenate(seeds))
-    return lambda workers: permutation.run_kernel(*ready, settings, workers)
+    ready = (batches.flatten(utterances), np.concatenate(ranges), np.concatenate(seeds))
+    return lambda workers: batches.run_kernel(*ready, settings, workers)
 
 
 def long_document(documents: list[Document], sentences: int) -> Document:
@@ -126,7 +127,7 @@ def main() -> None:
     parser.add_argument("peer", type=Path, help="a checkout of ct-coref")
     peer = import_peer(parser.parse_args().peer)
     documents = list(corpora.load("ontogum", "test"))
-    settings, threads = Settings(permutations=ORDERS), permutation.default_workers()
+    settings, threads = Settings(permutations=ORDERS), batches.default_workers()
     utterances = sum(d.utterances for d in score(documents).documents)  # This also compiles.
     print(hardware())
     print(f"{len(documents)} documents, {utterances} utterances; shuffling included\n")

@@ -23,7 +23,8 @@ import pyarrow.parquet as pq
 from centering import ORDERS, hardware, import_peer, peer_discourse, peer_score, seconds
 
 from ctlib import Document, corpora
-from ctlib.centering import Settings, permutation, score_checkpoints
+from ctlib.centering import Settings, score_checkpoints
+from ctlib.centering.fast import batches
 from ctlib.folders import data_folder
 from ctlib.study.predictions import to_entities
 
@@ -81,7 +82,7 @@ def main() -> None:
     stored = stored_checkpoints(arguments.runs, documents)
     print(hardware())
     print(f"{len(stored)} distinct checkpoints, {ORDERS:,} orders, ", end="")
-    print(f"{permutation.default_workers()} threads\n")
+    print(f"{batches.default_workers()} threads\n")
 
     peer_times = []
     for index in np.linspace(0, len(stored), PEER_CHECKPOINTS + 2, dtype=int)[1:-1]:

@@ -1,11 +1,11 @@
 """Centering Theory: the centers of a discourse, and how its order compares with shuffled ones.
 
-Read `roles`, `ranking`, `definition` and `metrics` for the theory. `kernel` and `bulk_ranking`
-compute the same things quickly; they are imported on first use, since numba is slow to load.
+Read `roles`, `ranking`, `definition` and `metrics` for the theory, and `permutation` for the
+score. `fast` computes the same things quickly.
 """
 
-from ctlib.centering.checkpoints import score_checkpoints
 from ctlib.centering.definition import centers
+from ctlib.centering.fast.checkpoints import score_checkpoints
 from ctlib.centering.fitting import fit_recency
 from ctlib.centering.metrics import METRICS
 from ctlib.centering.ranking import Center, Utterance

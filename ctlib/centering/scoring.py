@@ -7,6 +7,7 @@ import numpy as np
 
 from ctlib.centering import permutation
 from ctlib.centering.definition import discourses, link
+from ctlib.centering.fast import batches
 from ctlib.centering.metrics import COUNTS, METRICS, Metric, pronoun_rule
 from ctlib.centering.ranking import Utterance, rank
 from ctlib.centering.results import DocumentScores, Scores
@@ -34,7 +35,7 @@ def score(
     metrics = metrics or {}
     _check(documents, predictions, metrics)
     if workers is None:
-        workers = permutation.default_workers()
+        workers = batches.default_workers()
     whole_number("workers", workers, 1)
 
     ranked = [
@@ -42,8 +43,8 @@ def score(
     ]
     ranges, seeds = zip(*(permutation.seeded_blocks(d, settings) for d in documents), strict=True)
     offsets = np.cumsum([0, *map(len, ranked[:-1])])
-    tested = permutation.run_kernel(
-        permutation.flatten([utterance for sentences in ranked for utterance in sentences]),
+    tested = batches.run_kernel(
+        batches.flatten([utterance for sentences in ranked for utterance in sentences]),
         np.concatenate([own + offset for own, offset in zip(ranges, offsets, strict=True)]),
         np.concatenate(seeds),
         settings,
@@ -52,7 +53,7 @@ def score(
 
     results, first = [], 0
     for document, utterances, own_seeds in zip(documents, ranked, seeds, strict=True):
-        own = permutation.Tested(*(column[first : first + len(own_seeds)] for column in tested))
+        own = batches.Tested(*(column[first : first + len(own_seeds)] for column in tested))
         results.append(_summarise(document, utterances, own, own_seeds, metrics, settings))
         first += len(own_seeds)
     return Scores(_signature(documents, settings), tuple(results))
@@ -61,7 +62,7 @@ def score(
 def _summarise(
     document: Document,
     utterances: Sequence[Utterance],
-    tested: permutation.Tested,
+    tested: batches.Tested,
     seeds: np.ndarray,
     metrics: Mapping[str, Metric],
     settings: Settings,
@@ -78,7 +79,7 @@ def _summarise(
 
     def means(values: np.ndarray) -> dict[str, float]:
         names = (*METRICS, *metrics)
-        return dict(zip(names, permutation.mean_over_blocks(values).tolist(), strict=True))
+        return dict(zip(names, batches.mean_over_blocks(values).tolist(), strict=True))
 
     rule = [holds for block in blocks for holds in pronoun_rule(link(block, settings.recency))]
     return DocumentScores(

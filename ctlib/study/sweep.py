@@ -11,7 +11,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ctlib.centering.permutation import usable_cores
+from ctlib.centering.fast.batches import usable_cores
 from ctlib.errors import InputError
 from ctlib.models import Run
 from ctlib.study.corpus import Corpus

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from ctlib import InputError
-from ctlib.centering import Recency, Settings, checkpoints, score, score_checkpoints
+from ctlib.centering import Recency, Settings, score, score_checkpoints
+from ctlib.centering.fast import checkpoints
 
 NAMES = ("checkpoint", "document", "entity", "start", "end")
 

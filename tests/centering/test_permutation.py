@@ -8,8 +8,9 @@ from itertools import permutations, product
 import numpy as np
 import pytest
 
-from ctlib.centering import METRICS, Recency, Settings, centers, kernel, metrics, score
+from ctlib.centering import METRICS, Recency, Settings, centers, metrics, score
 from ctlib.centering.definition import discourses
+from ctlib.centering.fast import kernel
 
 PLAIN = {f"plain_{name}": getattr(metrics, name) for name in METRICS}
 FORGETTING = [

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ctlib.centering import permutation, roles
+from ctlib.centering.fast import batches
 from ctlib.centering.metrics import METRICS
 from ctlib.centering.ranking import check_sentences, rank, span_error
 from ctlib.centering.settings import DEFAULTS, Settings, whole_number
@@ -36,7 +37,7 @@ def score_checkpoints(
     """
     checkpoints = whole_number("checkpoints", checkpoints, 1)
     if workers is None:
-        workers = permutation.default_workers()
+        workers = batches.default_workers()
     whole_number("workers", workers, 1)
     columns = _checked(documents, spans, checkpoints)
 
@@ -57,7 +58,7 @@ def score_checkpoints(
         ranked = _rank(documents[index], words[index], own, len(run), settings)
         return _test(documents[index], index, ranked, run, settings, by_block)
 
-    parts = permutation.in_threads(work, range(len(edges) - 1), workers)
+    parts = batches.in_threads(work, range(len(edges) - 1), workers)
     table = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     order = np.argsort(table["checkpoint"], kind="stable")
     return {name: column[order] for name, column in table.items()}
@@ -124,7 +125,7 @@ def _rank(
     spans: np.ndarray,
     checkpoints: int,
     settings: Settings,
-) -> permutation.Ranked:
+) -> batches.Ranked:
     if words is None:  # The user's own weight function needs real mentions.
         utterances = []
         for first, stop in pairwise(np.searchsorted(spans[:, 0], range(checkpoints + 1))):
@@ -132,19 +133,19 @@ def _rank(
             for _, entity, start, end in spans[first:stop].tolist():
                 clusters.setdefault(entity, []).append((start, end))
             utterances += rank(document, as_entities(clusters.values()), settings)
-        return permutation.flatten(utterances)
+        return batches.flatten(utterances)
 
-    from ctlib.centering.bulk_ranking import rank_spans
+    from ctlib.centering.fast.bulk_ranking import rank_spans
 
     sentences = len(document.sentence_starts)
     add, singletons = settings.aggregate == "sum", settings.candidates == "include-singleton"
-    return permutation.Ranked(*rank_spans(spans, checkpoints, words, sentences, add, singletons))
+    return batches.Ranked(*rank_spans(spans, checkpoints, words, sentences, add, singletons))
 
 
 def _test(
     document: Document,
     index: int,
-    ranked: permutation.Ranked,
+    ranked: batches.Ranked,
     run: range,
     settings: Settings,
     by_block: bool,
@@ -152,14 +153,14 @@ def _test(
     """One document's rows of the result, for a run of checkpoints."""
     ranges, seeds = permutation.seeded_blocks(document, settings)
     offsets = np.arange(len(run))[:, None, None] * len(document.sentence_starts)
-    tested = permutation.run_kernel(
+    tested = batches.run_kernel(
         ranked, (ranges + offsets).reshape(-1, 2), np.tile(seeds, len(run)), settings
     )
 
     group = 1 if by_block else len(seeds)  # How many blocks make a row.
     utterances = tested.utterances.reshape(-1, group)
     values = np.hstack([tested.scores, tested.standardised])
-    means = permutation.mean_over_blocks(values.reshape(len(utterances), group, -1).swapaxes(0, 1))
+    means = batches.mean_over_blocks(values.reshape(len(utterances), group, -1).swapaxes(0, 1))
     return {
         "checkpoint": np.repeat(run, len(seeds) // group),
         "document": np.full(len(utterances), index),

@@ -1,0 +1,104 @@
+"""Hand many discourses to the kernel at once, in threads."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from ctlib.centering.metrics import COUNTS, METRICS
+from ctlib.centering.ranking import Utterance
+from ctlib.centering.settings import Settings
+
+MOST_THREADS = 8  # By default, leave the rest of a shared server alone.
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+class Ranked(NamedTuple):
+    """Many sentences' Cf in flat arrays: sentence s has the slots from bounds[s] to bounds[s+1]."""
+
+    bounds: np.ndarray
+    entities: np.ndarray
+    weights: np.ndarray
+
+
+class Tested(NamedTuple):
+    """One row a block. `utterances` counts the non-null ones."""
+
+    utterances: np.ndarray
+    counts: np.ndarray
+    scores: np.ndarray
+    standardised: np.ndarray
+
+
+def flatten(utterances: Sequence[Utterance]) -> Ranked:
+    """Put ranked utterances in the kernel's form."""
+    return Ranked(
+        np.cumsum([0, *(len(u.cf) for u in utterances)], dtype=np.int64),
+        np.array([center.number for u in utterances for center in u.cf], np.int64),
+        np.array([weight for u in utterances for weight in u.weights], np.float64),
+    )
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on. A cluster's job gets fewer than its machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def default_workers() -> int:
+    """The number of threads to use when none is given."""
+    return min(usable_cores(), MOST_THREADS)
+
+
+def in_threads(work: Callable[[Job], Result], jobs: Iterable[Job], workers: int) -> list[Result]:
+    """Map over threads. The kernels release the GIL, and so need no OpenMP beside torch's."""
+    if workers == 1:
+        return list(map(work, jobs))
+    with ThreadPoolExecutor(workers) as pool:
+        return list(pool.map(work, jobs))
+
+
+def run_kernel(
+    ranked: Ranked, ranges: np.ndarray, seeds: np.ndarray, settings: Settings, workers: int = 1
+) -> Tested:
+    """Score blocks of sentences on the six metrics."""
+    from ctlib.centering.fast import kernel
+
+    keep = settings.nulls == "keep"
+    non_null = np.concatenate([[0], np.cumsum(np.diff(ranked.bounds) > 0)])
+    utterances = non_null[ranges[:, 1]] - non_null[ranges[:, 0]]
+    lengths = ranges[:, 1] - ranges[:, 0] if keep else utterances
+    by_length = [
+        kernel.orders_tried(n, settings.permutations) for n in range(kernel.EXHAUSTIVE + 2)
+    ]
+    tried = np.array(by_length, np.int64).take(lengths, mode="clip") * (utterances > 1)
+
+    memory = (kernel.NO_MEMORY, False, 0, 0.0, 0.0)
+    if r := settings.recency:
+        gate = kernel.GATES.index(r.gate)
+        memory = (gate, r.semiring == "sum-product", r.window or 0, r.decay or 0.0, r.bias)
+
+    counts = np.zeros((len(ranges), len(COUNTS)), np.int64)
+    tallies = np.zeros((len(ranges), len(METRICS), 3), np.int64)
+
+    def work(chosen: np.ndarray) -> None:
+        kernel.run(*ranked, ranges, seeds, tried, keep, memory, chosen, counts, tallies)
+
+    # Dealing the blocks out by length gives each thread about the same work.
+    workers = min(workers, len(ranges))
+    by_size = np.argsort(lengths)
+    in_threads(work, (by_size[w::workers].copy() for w in range(workers)), workers)
+
+    signs, lead, squares = np.moveaxis(tallies, 2, 0) / np.maximum(tried, 1)[:, None]
+    spread = np.sqrt(np.maximum(squares - lead**2, 0))
+    standardised = np.divide(lead, spread, out=np.zeros_like(lead), where=spread > 0)
+    # (worse + equal / 2) / tried = (1 + (worse - better) / tried) / 2
+    return Tested(utterances, counts, 50 + 50 * signs, standardised)
+
+
+def mean_over_blocks(values: np.ndarray) -> np.ndarray:
+    """Average over the first axis in a fixed order, so that every path rounds alike."""
+    return np.cumsum(values, axis=0)[-1] / len(values)
