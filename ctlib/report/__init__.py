@@ -1,5 +1,7 @@
 """What a chapter shows: figures, tables, computed prose, verdicts and provenance."""
 
+from typing import Any
+
 from ctlib.report import quoted
 from ctlib.report.claims import answer, claim, outcome
 from ctlib.report.diagrams import diagram
@@ -13,7 +15,6 @@ from ctlib.report.figures import (
     legend,
     use_style,
 )
-from ctlib.report.graphs import graphs
 from ctlib.report.grid import cost, grid, resampled
 from ctlib.report.provenance import provenance
 from ctlib.report.text import brief, listing, number, p_value, plain, say, table
@@ -45,3 +46,11 @@ __all__ = [
     "table",
     "use_style",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "graphs":  # One chapter's, and so loaded only on request.
+        from ctlib.experiments.centering_in_a_resolver.graphs import graphs
+
+        return graphs
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

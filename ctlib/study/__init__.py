@@ -1,8 +1,17 @@
 """Runs and their results: a notebook says what it needs, and only what is missing is computed."""
 
+from typing import Any
+
 from ctlib.models import Run
 from ctlib.study.study import Study
 from ctlib.study.sweep import grid
-from ctlib.study.variants import Variants
 
 __all__ = ["Run", "Study", "Variants", "grid"]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "Variants":  # One chapter's, and so loaded only on request.
+        from ctlib.experiments.centering_in_a_resolver.variants import Variants
+
+        return Variants
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -7,7 +7,9 @@ import torch
 
 from ctlib import InputError
 from ctlib.corpora import from_brackets
-from ctlib.models import Run, inspection
+from ctlib.experiments.centering_in_a_resolver import inspection
+from ctlib.experiments.centering_in_a_resolver.graphs import EDGES
+from ctlib.models import Run
 from ctlib.models.base import new_resolver
 from ctlib.models.gold_graphs import gold_graph
 from ctlib.models.passages import passages
@@ -83,8 +85,8 @@ def test_a_model_that_picks_the_first_mention_agrees_with_the_subjects(small):
     parts = ("cases", "agrees", "chance")
     assert [counts[f"cp {part}"] for part in parts] == [4, 4, 3.5]
     assert [counts[f"cb {part}"] for part in parts] == [3, 3, 2.5]
-    assert [counts[f"gold adjacent {edge}"] for edge in inspection.EDGES] == [1, 2, 1, 0]
-    assert sum(counts[f"learned all {edge}"] for edge in inspection.EDGES) == 20
+    assert [counts[f"gold adjacent {edge}"] for edge in EDGES] == [1, 2, 1, 0]
+    assert sum(counts[f"learned all {edge}"] for edge in EDGES) == 20
 
     resolver.salience = lambda _, present: torch.where(present, torch.arange(2.0), NEVER)
     counts = inspection.tally(resolver, STORY)

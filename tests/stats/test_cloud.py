@@ -11,7 +11,9 @@ from scipy.special import ndtr
 
 from ctlib.errors import InputError
 from ctlib.evaluation import COUNTS
-from ctlib.stats import Cloud, contrasts, scaling
+from ctlib.experiments import embeddings as contrasts
+from ctlib.experiments import scaling
+from ctlib.stats import Cloud
 from ctlib.study import Study
 
 DOCUMENTS, EPOCHS = 30, 20

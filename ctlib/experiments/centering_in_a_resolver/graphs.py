@@ -12,14 +12,14 @@ from numpy.typing import ArrayLike
 
 from ctlib.report.figures import BLUE
 
-# In the order of their weights, and ever darker, so that they differ without colour too.
-EDGES = {"none": "#FFFFFF", "shift": "#CFE3F1", "retain": BLUE, "continue": "#000000"}
+EDGES = ("none", "shift", "retain", "continue")  # By weight.
+SHADES = ("#FFFFFF", "#CFE3F1", BLUE, "#000000")  # Ever darker, so they differ without colour too.
 
 
 def graphs(matrices: Mapping[str, ArrayLike]) -> Figure:
     """A titled panel for each [sentence, other sentence] matrix of weights from 0 to 3."""
     drawn, panels = plt.subplots(1, len(matrices), figsize=(7.5, 4.0), squeeze=False)
-    shades = ListedColormap(list(EDGES.values()))
+    shades = ListedColormap(SHADES)
     for axes, (title, matrix) in zip(panels[0], matrices.items(), strict=True):
         weights = np.asarray(matrix)
         far = len(weights) + 0.5
@@ -28,6 +28,6 @@ def graphs(matrices: Mapping[str, ArrayLike]) -> Figure:
         axes.grid(visible=False)
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(MaxNLocator(integer=True))
-    keys = [Patch(fc=c, ec="grey", label=f"{n} ({w})") for w, (n, c) in enumerate(EDGES.items())]
+    keys = [Patch(fc=SHADES[w], ec="grey", label=f"{n} ({w})") for w, n in enumerate(EDGES)]
     drawn.legend(handles=keys, loc="outside lower center", ncols=len(keys))
     return drawn

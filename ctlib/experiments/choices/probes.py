@@ -13,12 +13,12 @@ import pandas as pd
 
 from ctlib.centering import Settings, score_checkpoints
 from ctlib.document import Document, Entities, seed_of, shuffle
-from ctlib.evaluation import conll_f1, count
+from ctlib.evaluation import evaluate
+from ctlib.experiments.choices.damage import KINDS, damage, link_lengths
+from ctlib.experiments.choices.readings import MEASURES, Readings, held_out, resolve
 from ctlib.models import string_match
 from ctlib.study import Run, Study
-from ctlib.study.damage import KINDS, damage, link_lengths
 from ctlib.study.predictions import to_entities, to_table
-from ctlib.study.rescoring import MEASURES, Readings, held_out, resolve
 from ctlib.study.scoring import COREFERENCE_VERSION
 
 # These tables are keyed by this. Raise it with any change to the damage or the shuffling.
@@ -182,8 +182,7 @@ def _kp(readings: Readings, settings: Settings) -> np.ndarray:
 
 
 def _f1(documents: Sequence[Document], found: Sequence[Entities]) -> float:
-    counts = [count(d.entities, entities) for d, entities in zip(documents, found, strict=True)]
-    return 100 * conll_f1(np.sum(counts, axis=0))
+    return 100 * evaluate(documents, {d.id: e for d, e in zip(documents, found, strict=True)}).conll
 
 
 def _long(found: Sequence[Entities], reach: int) -> float:

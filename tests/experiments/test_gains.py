@@ -6,8 +6,8 @@ import pytest
 
 from ctlib.errors import InputError
 from ctlib.evaluation import COUNTS
+from ctlib.experiments.recency.gains import gains
 from ctlib.stats import Estimate
-from ctlib.stats.gains import gains
 
 
 @pytest.fixture(scope="module")

@@ -15,9 +15,9 @@ import pandas as pd
 from ctlib.centering import Settings
 from ctlib.errors import InputError
 from ctlib.evaluation import COUNTS, conll_f1
+from ctlib.experiments.choices.readings import MEASURES, Readings, held_out
 from ctlib.stats.intervals import Estimate, estimates, stack
 from ctlib.study import Run, Study
-from ctlib.study.rescoring import MEASURES, Readings, held_out
 from ctlib.study.scoring import COREFERENCE_VERSION
 
 OPTIONS = {

@@ -5,7 +5,7 @@ import pytest
 from ctlib import InputError, corpora
 from ctlib.document import as_entities
 from ctlib.evaluation import conll_f1, count
-from ctlib.study.damage import KINDS, damage, link_lengths
+from ctlib.experiments.choices.damage import KINDS, damage, link_lengths
 
 
 def at(*entities):

@@ -9,7 +9,7 @@ import pytest
 
 from ctlib import InputError, centering, stats
 from ctlib.evaluation import COUNTS, conll_f1
-from ctlib.stats import probes, specifications
+from ctlib.experiments.choices import probes, specifications
 from ctlib.study import Study, grid
 
 PRIMARY = centering.Settings(window=5, permutations=50)

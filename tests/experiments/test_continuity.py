@@ -1,10 +1,10 @@
 import pytest
 
 from ctlib.centering import Recency, Settings, centers
-from ctlib.centering.continuity import cb_by_relation, cb_counts
 from ctlib.centering.recency import memories
 from ctlib.corpora import from_brackets
 from ctlib.errors import InputError
+from ctlib.experiments.recency.continuity import cb_by_relation, cb_counts
 
 STORY = from_brackets("""
     [Ana/subj] bought [a map/obj].

@@ -1,7 +1,7 @@
 from math import isnan
 
 from ctlib.corpora import from_brackets
-from ctlib.study.clusters import spread, with_pronoun
+from ctlib.experiments.centering_in_a_resolver.clusters import spread, with_pronoun
 
 TEXT = from_brackets("[Ana] met [Ben]. [Ben] sang. [Rain] fell. [She:Ana] left.")
 

@@ -10,8 +10,12 @@ from ctlib import corpora
 from ctlib.document import Document
 from ctlib.errors import InputError
 from ctlib.evaluation import COUNTS, GAP_COUNTS, count, gap_count
+from ctlib.experiments.centering_in_a_resolver.clusters import (
+    spread,
+    with_pronoun,
+    without_singletons,
+)
 from ctlib.models import Run
-from ctlib.study.clusters import spread, with_pronoun, without_singletons
 from ctlib.study.study import Study
 
 if TYPE_CHECKING:
@@ -130,10 +134,10 @@ class Variants:
         return self._of_each("transfer", {"to": corpora.checksum(corpus)}, self.models, compute)
 
     def tallies(self) -> pd.DataFrame:
-        """What `models.inspection.tally` counts in s2e+se_ct, on test."""
+        """What `inspection.tally` counts in s2e+se_ct, on test."""
 
         def compute(run: Run) -> pd.DataFrame:
-            from ctlib.models.inspection import tally
+            from ctlib.experiments.centering_in_a_resolver.inspection import tally
 
             resolver = self._centering(run)
             rows = {text.id: tally(resolver, text) for text in self._study.documents("test")}
@@ -146,7 +150,7 @@ class Variants:
         run = next(run for (label, _), run in self.runs.items() if label == CENTERING)
 
         def compute() -> pd.DataFrame:
-            from ctlib.models.inspection import graphs
+            from ctlib.experiments.centering_in_a_resolver.inspection import graphs
 
             [text] = [text for text in self._study.documents("test") if text.id == document]
             both = graphs(self._centering(run), text)

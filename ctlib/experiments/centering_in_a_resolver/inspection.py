@@ -7,12 +7,11 @@ import numpy as np
 import torch
 
 from ctlib.document import Document, Mention
+from ctlib.experiments.centering_in_a_resolver.graphs import EDGES
 from ctlib.models.gold_graphs import gold_centers, gold_graph
 from ctlib.models.passages import Passage, passages
 from ctlib.models.resolvers.s2e_se_ct import S2ECentering, Transitions
 from ctlib.models.run import GOLD_GRAPHS
-
-EDGES = ("none", "shift", "retain", "continue")  # By weight.
 
 
 def gold_graphs(document: Document) -> dict[str, np.ndarray]:

@@ -2,8 +2,8 @@ import pytest
 
 from ctlib.centering import Settings, centers
 from ctlib.corpora import load
-from ctlib.corpora.excerpts import as_document, cut, excerpts
 from ctlib.errors import InputError
+from ctlib.experiments.recency.excerpts import as_document, cut, excerpts
 
 
 def test_a_passage_has_the_weights_that_it_had_in_its_document():

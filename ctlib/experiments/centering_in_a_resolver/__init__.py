@@ -1,0 +1,1 @@
+"""For the chapter "Does centering help a resolver?"."""

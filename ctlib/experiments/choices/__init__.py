@@ -1,0 +1,1 @@
+"""For the chapter "How much do the choices matter?"."""
