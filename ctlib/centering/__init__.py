@@ -1,9 +1,10 @@
 """Centering Theory: the centers of a discourse, and how its order compares with shuffled ones.
 
-Read `roles`, `ranking`, `definition` and `metrics` for the theory, and `permutation` for the
-score. `fast` computes the same things quickly.
+Read `roles`, `ranking`, `definition` and `metrics` for the theory, and `permutation` and
+`calibration` for the scores. `fast` computes the same things quickly.
 """
 
+from ctlib.centering.calibration import calibrated
 from ctlib.centering.definition import centers
 from ctlib.centering.fast.checkpoints import score_checkpoints
 from ctlib.centering.fitting import fit_recency
@@ -21,6 +22,7 @@ __all__ = [
     "Scores",
     "Settings",
     "Utterance",
+    "calibrated",
     "centers",
     "fit_recency",
     "role_accuracy",

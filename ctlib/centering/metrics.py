@@ -44,6 +44,12 @@ def transition(discourse: Discourse) -> tuple[int, ...]:
     return tuple(sum(u.transition == kind for u in discourse) for kind in TRANSITIONS)
 
 
+def counts(discourse: Discourse) -> tuple[int, ...]:
+    """The `COUNTS`, from which all six metrics follow."""
+    predicates = not_nocb, coherence, salience, cheap
+    return *(predicate(discourse) for predicate in predicates), *transition(discourse)
+
+
 def pronoun_rule(discourse: Discourse) -> list[bool]:
     """Wherever an entity of the previous Cf is a pronoun, whether Cb is one too."""
     return [

@@ -17,7 +17,7 @@ from ctlib.errors import InputError
 def seeded_blocks(document: Document, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
     """Each block's range of sentences, and a seed that no other document can affect."""
     ranges = blocks(len(document.sentence_starts), settings.window)
-    names = (f"{settings.seed}|{block.start}|{document.id}".encode() for block in ranges)
+    names = (f"{settings.seed}|{b.start}|{document.id}".encode(errors="replace") for b in ranges)
     seeds = [int.from_bytes(blake2b(name, digest_size=8).digest()) for name in names]
     return np.array([(b.start, b.stop) for b in ranges], np.int64), np.array(seeds, np.uint64)
 

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
+_LINKS = ("links", "shuffled_links")
+
 
 @dataclass(frozen=True)
 class DocumentScores:
@@ -91,6 +93,40 @@ class Scores:
                 self.signature,
             ]
         )
+
+
+@dataclass(frozen=True)
+class CalibratedDocument(DocumentScores):
+    """A link joins a mention to an earlier one; `shuffled_links` is the mean over the copies.
+
+    A block is short if no order of it has two utterances.
+    """
+
+    links: int
+    shuffled_links: float
+
+
+@dataclass(frozen=True, repr=False)
+class CalibratedScores(Scores):
+    """Scores against `copies` that the resolver read afresh. Fewer links in those raise them."""
+
+    documents: tuple[CalibratedDocument, ...]
+    copies: int
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, in types that JSON has."""
+        links = {key: sum(getattr(d, key) for d in self.documents) for key in _LINKS}
+        return super().to_dict() | {"copies": self.copies, **links}
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row a document, with its links."""
+        links = {key: [getattr(d, key) for d in self.documents] for key in _LINKS}
+        return super().to_frame().assign(**links)
+
+    def __repr__(self) -> str:
+        line = "Links: {links} in the real order, and {shuffled_links:.1f} in a shuffled copy"
+        table, signature = super().__repr__().rsplit("\n", 1)
+        return "\n".join([table, line.format_map(self.to_dict()), signature])
 
 
 def _means(rows: list[dict[str, float]]) -> dict[str, float]:

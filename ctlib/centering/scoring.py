@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from ctlib.centering import permutation
 from ctlib.centering.definition import discourses, link
 from ctlib.centering.fast import batches
-from ctlib.centering.metrics import COUNTS, METRICS, Metric, pronoun_rule
+from ctlib.centering.metrics import COUNTS, METRICS, Discourse, Metric, pronoun_rule
 from ctlib.centering.ranking import Utterance, rank
 from ctlib.centering.results import DocumentScores, Scores
 from ctlib.centering.settings import DEFAULTS, Settings, whole_number
@@ -56,7 +57,7 @@ def score(
         own = batches.Tested(*(column[first : first + len(own_seeds)] for column in tested))
         results.append(_summarise(document, utterances, own, own_seeds, metrics, settings))
         first += len(own_seeds)
-    return Scores(_signature(documents, settings), tuple(results))
+    return Scores(signature(documents, settings), tuple(results))
 
 
 def _summarise(
@@ -76,22 +77,35 @@ def _summarise(
         ]
         scores = np.hstack([scores, [row for row, _ in own]])
         standardised = np.hstack([standardised, [row for _, row in own]])
-
-    def means(values: np.ndarray) -> dict[str, float]:
-        names = (*METRICS, *metrics)
-        return dict(zip(names, batches.mean_over_blocks(values).tolist(), strict=True))
-
-    rule = [holds for block in blocks for holds in pronoun_rule(link(block, settings.recency))]
+    linked = [link(block, settings.recency) for block in blocks]
     return DocumentScores(
-        id=document.id,
-        utterances=int(tested.utterances.sum()),
+        **summarise(document, linked, (*METRICS, *metrics), scores, standardised),
         counts=dict(zip(COUNTS, tested.counts.sum(axis=0).tolist(), strict=True)),
-        scores=means(scores),
-        standardised=means(standardised),
-        pronoun_rule={"applies": len(rule), "holds": sum(rule)},
-        blocks=len(blocks),
         short_blocks=int((tested.utterances < 2).sum()),
     )
+
+
+def summarise(
+    document: Document,
+    blocks: Sequence[Discourse],
+    names: Sequence[str],
+    scores: np.ndarray,
+    standardised: np.ndarray,
+) -> dict[str, Any]:
+    """The fields that plain and calibrated scores share, from linked blocks and their scores."""
+
+    def means(values: np.ndarray) -> dict[str, float]:
+        return dict(zip(names, batches.mean_over_blocks(values).tolist(), strict=True))
+
+    rule = [holds for block in blocks for holds in pronoun_rule(block)]
+    return {
+        "id": document.id,
+        "utterances": sum(bool(u.cf) for block in blocks for u in block),
+        "scores": means(scores),
+        "standardised": means(standardised),
+        "pronoun_rule": {"applies": len(rule), "holds": sum(rule)},
+        "blocks": len(blocks),
+    }
 
 
 def _check(
@@ -118,7 +132,7 @@ def _check(
             raise InputError(f"metrics: {name} must be a function, not {metric!r}")
 
 
-def _signature(documents: Sequence[Document], settings: Settings) -> str:
+def signature(documents: Sequence[Document], settings: Settings) -> str:
     """The settings, and whatever was inferred rather than annotated."""
     parts = [settings.signature]
     if settings.weight == "semantic":

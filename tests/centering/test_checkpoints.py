@@ -7,6 +7,7 @@ import pytest
 
 from ctlib import InputError
 from ctlib.centering import Recency, Settings, score, score_checkpoints
+from ctlib.centering.calibration import count_blocks
 from ctlib.centering.fast import checkpoints
 
 NAMES = ("checkpoint", "document", "entity", "start", "end")
@@ -61,6 +62,9 @@ def test_it_equals_score_exactly(study, settings, monkeypatch):
         assert ["checkpoint", *frame] == list(table)
         for name in frame.columns.drop("document"):
             assert table[name][table["checkpoint"] == checkpoint].tolist() == frame[name].tolist()
+    counted = [[count_blocks(d, found[d.id], settings) for d in documents] for found in predictions]
+    bulk = checkpoints.count_checkpoints(documents, spans, len(predictions), settings)
+    assert bulk.tolist() == [np.vstack(own).tolist() for own in counted]
 
 
 def test_blocks_add_up_to_documents(study):

@@ -62,9 +62,15 @@ def in_threads(work: Callable[[Job], Result], jobs: Iterable[Job], workers: int)
 
 
 def run_kernel(
-    ranked: Ranked, ranges: np.ndarray, seeds: np.ndarray, settings: Settings, workers: int = 1
+    ranked: Ranked,
+    ranges: np.ndarray,
+    seeds: np.ndarray,
+    settings: Settings,
+    workers: int = 1,
+    *,
+    shuffle: bool = True,
 ) -> Tested:
-    """Score blocks of sentences on the six metrics."""
+    """Score blocks of sentences on the six metrics, or without `shuffle` only count."""
     from ctlib.centering.fast import kernel
 
     keep = settings.nulls == "keep"
@@ -74,7 +80,7 @@ def run_kernel(
     by_length = [
         kernel.orders_tried(n, settings.permutations) for n in range(kernel.EXHAUSTIVE + 2)
     ]
-    tried = np.array(by_length, np.int64).take(lengths, mode="clip") * (utterances > 1)
+    tried = np.array(by_length, np.int64).take(lengths, mode="clip") * (utterances > 1) * shuffle
 
     memory = (kernel.NO_MEMORY, False, 0, 0.0, 0.0)
     if r := settings.recency:

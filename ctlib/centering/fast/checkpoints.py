@@ -1,13 +1,14 @@
 """Score thousands of stored checkpoints, without making a Python object for any mention."""
 
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby, pairwise
+from operator import itemgetter
 
 import numpy as np
 
 from ctlib.centering import permutation, roles
 from ctlib.centering.fast import batches
-from ctlib.centering.metrics import METRICS
+from ctlib.centering.metrics import COUNTS, METRICS
 from ctlib.centering.ranking import check_sentences, rank, span_error
 from ctlib.centering.settings import DEFAULTS, Settings, whole_number
 from ctlib.document import Document, Mention, as_entities
@@ -35,6 +36,50 @@ def score_checkpoints(
     predicted. With `by_block` it has a row for each of their blocks, and a "block" column.
     A weight function of your own works too, at Python's speed.
     """
+
+    def test(index: int, ranked: batches.Ranked, run: range) -> Columns:
+        return _test(documents[index], index, ranked, run, settings, by_block)
+
+    parts = _each_job(test, documents, spans, checkpoints, settings, workers)
+    table = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    order = np.argsort(table["checkpoint"], kind="stable")
+    return {name: column[order] for name, column in table.items()}
+
+
+def count_checkpoints(
+    documents: Sequence[Document],
+    spans: Mapping[str, np.ndarray],
+    checkpoints: int,
+    settings: Settings = DEFAULTS,
+    *,
+    workers: int | None = None,
+) -> np.ndarray:
+    """What `calibration.count_blocks` gives, as [checkpoint, block, count].
+
+    The arguments are those of `score_checkpoints`. The documents' blocks follow one another.
+    """
+
+    def count(index: int, ranked: batches.Ranked, run: range) -> tuple[int, np.ndarray]:
+        tested = batches.run_kernel(
+            ranked, *_blocks(documents[index], run, settings), settings, shuffle=False
+        )
+        return index, tested.counts.reshape(len(run), -1, len(COUNTS))
+
+    parts = groupby(
+        _each_job(count, documents, spans, checkpoints, settings, workers), itemgetter(0)
+    )
+    return np.hstack([np.vstack([counts for _, counts in own]) for _, own in parts])
+
+
+def _each_job(
+    use: Callable[[int, batches.Ranked, range], batches.Result],
+    documents: Sequence[Document],
+    spans: Mapping[str, np.ndarray],
+    checkpoints: int,
+    settings: Settings,
+    workers: int | None,
+) -> list[batches.Result]:
+    """Rank each document in turn under each run of checkpoints, and `use` the result."""
     checkpoints = whole_number("checkpoints", checkpoints, 1)
     if workers is None:
         workers = batches.default_workers()
@@ -52,16 +97,12 @@ def score_checkpoints(
     edges = np.cumsum([0, *np.bincount(job_of_row, minlength=len(documents) * len(runs))])
     words = [_word_table(d, settings) if settings.cacheable else None for d in documents]
 
-    def work(job: int) -> Columns:
+    def work(job: int) -> batches.Result:
         index, run = job // len(runs), runs[job % len(runs)]
         own = _sorted_spans(columns, rows[edges[job] : edges[job + 1]], run.start)
-        ranked = _rank(documents[index], words[index], own, len(run), settings)
-        return _test(documents[index], index, ranked, run, settings, by_block)
+        return use(index, _rank(documents[index], words[index], own, len(run), settings), run)
 
-    parts = batches.in_threads(work, range(len(edges) - 1), workers)
-    table = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    order = np.argsort(table["checkpoint"], kind="stable")
-    return {name: column[order] for name, column in table.items()}
+    return batches.in_threads(work, range(len(edges) - 1), workers)
 
 
 def _checked(
@@ -142,6 +183,13 @@ def _rank(
     return batches.Ranked(*rank_spans(spans, checkpoints, words, sentences, add, singletons))
 
 
+def _blocks(document: Document, run: range, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
+    """The document's blocks and their seeds, once for each checkpoint."""
+    ranges, seeds = permutation.seeded_blocks(document, settings)
+    offsets = np.arange(len(run))[:, None, None] * len(document.sentence_starts)
+    return (ranges + offsets).reshape(-1, 2), np.tile(seeds, len(run))
+
+
 def _test(
     document: Document,
     index: int,
@@ -151,20 +199,16 @@ def _test(
     by_block: bool,
 ) -> Columns:
     """One document's rows of the result, for a run of checkpoints."""
-    ranges, seeds = permutation.seeded_blocks(document, settings)
-    offsets = np.arange(len(run))[:, None, None] * len(document.sentence_starts)
-    tested = batches.run_kernel(
-        ranked, (ranges + offsets).reshape(-1, 2), np.tile(seeds, len(run)), settings
-    )
-
-    group = 1 if by_block else len(seeds)  # How many blocks make a row.
+    tested = batches.run_kernel(ranked, *_blocks(document, run, settings), settings)
+    blocks = len(tested.counts) // len(run)
+    group = 1 if by_block else blocks  # How many blocks make a row.
     utterances = tested.utterances.reshape(-1, group)
     values = np.hstack([tested.scores, tested.standardised])
     means = batches.mean_over_blocks(values.reshape(len(utterances), group, -1).swapaxes(0, 1))
     return {
-        "checkpoint": np.repeat(run, len(seeds) // group),
+        "checkpoint": np.repeat(run, blocks // group),
         "document": np.full(len(utterances), index),
-        **({"block": np.tile(np.arange(len(seeds)), len(run))} if by_block else {}),
+        **({"block": np.tile(np.arange(blocks), len(run))} if by_block else {}),
         "utterances": utterances.sum(axis=1),
         "blocks": np.full(len(utterances), group),
         "short_blocks": (utterances < 2).sum(axis=1),
