@@ -46,3 +46,8 @@ dependencies:
   - ruff=0.16.9
   - mypy=1.20.0
   - python-build=1.6.1
+  # conda-forge's builds of the first two need an older protobuf than its torch does.
+  - pip:
+      - onnx==1.24.0
+      - onnxruntime==1.32.0
+      - peft==0.22.0

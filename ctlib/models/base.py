@@ -13,6 +13,7 @@ from ctlib.document import Document, Entities
 from ctlib.models.encoders import build_encoder
 from ctlib.models.layers import Dropout, SentenceLSTM
 from ctlib.models.passages import PASSAGE_WORDS, Passage, passages
+from ctlib.models.precision import set_precision
 from ctlib.models.run import MODULES, Run
 from ctlib.models.spans import Ranking, Span, cluster
 
@@ -47,7 +48,10 @@ class Resolver(nn.Module):
 
     def read(self, passage: Passage) -> Tensor:
         """One vector a word: [words, word_size]."""
-        words = self.dropout(self.encoder(passage))
+        return self.in_context(self.encoder(passage), passage)
+
+    def in_context(self, encoded: Tensor, passage: Passage) -> Tensor:
+        words = self.dropout(encoded)
         return self.context(words, passage) if self.context else words
 
     def forward(self, passage: Passage) -> Ranking:
@@ -96,7 +100,9 @@ def resolver_class(model: str) -> type[Resolver]:
     )
 
 
-def new_resolver(run: Run, examples: Sequence[Passage], cache: Path | None = None) -> Resolver:
+def new_resolver(
+    run: Run, examples: Sequence[Passage], cache: Path | None = None, precision: str = "float32"
+) -> Resolver:
     """An untrained resolver, shaped for these training passages."""
     texts = [passage.document for passage in examples]
     vocabulary = []
@@ -104,10 +110,14 @@ def new_resolver(run: Run, examples: Sequence[Passage], cache: Path | None = Non
         counts = Counter(word.lower() for text in texts for word in text.words)
         vocabulary = sorted(word for word, count in counts.items() if count > 1)
     torch.manual_seed(run.seed)
-    encoder = build_encoder(run, vocabulary, cache).to(examples[0].device)
+    device = examples[0].device
+    encoder = build_encoder(run, vocabulary, cache).to(device)
+    set_precision(encoder, precision, device)
     with torch.no_grad():
         size = encoder(examples[0]).shape[1]
     # Seed again: loading an encoder draws random numbers, unless its features were cached.
     torch.manual_seed(run.seed)
     inventory = Inventory(size, sorted({text.genre for text in texts} - {""}), vocabulary)
-    return resolver_class(run.model)(run, inventory, encoder).to(examples[0].device)
+    resolver = resolver_class(run.model)(run, inventory, encoder).to(device)
+    set_precision(resolver, precision, device)
+    return resolver

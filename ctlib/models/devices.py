@@ -1,4 +1,4 @@
-"""Where tensors live, and at what precision the encoders run there."""
+"""Where tensors live."""
 
 import platform
 
@@ -19,22 +19,9 @@ def choose_device(name: str) -> torch.device:
     return torch.device(name)
 
 
-def fast_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware has bfloat16 arithmetic. Emulated, it is far slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu.get_capabilities().get("amx_bf16"))
-
-
-def mixed_precision(device: torch.device) -> torch.autocast:
-    return torch.autocast(device.type, torch.bfloat16, enabled=fast_bfloat16(device))
-
-
 def describe_device(device: torch.device) -> str:
     if device.type == "cuda":
-        name = torch.cuda.get_device_name(device)
-    else:
-        processor = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
-        threads = torch.get_num_threads()
-        name = f"{processor}, {threads} thread{'s' * (threads > 1)}"
-    return f"{name}, {'bfloat16' if fast_bfloat16(device) else 'float32'} encoders"
+        return torch.cuda.get_device_name(device)
+    processor = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
+    threads = torch.get_num_threads()
+    return f"{processor}, {threads} thread{'s' * (threads > 1)}"

@@ -12,15 +12,15 @@ from torch import Tensor, nn
 
 from ctlib.errors import InputError
 from ctlib.files import atomic, digest
-from ctlib.models.devices import fast_bfloat16
 from ctlib.models.passages import Passage
+from ctlib.models.precision import Pretrained
 from ctlib.models.run import Run
 from ctlib.models.transformer import Transformer
 
 FEATURES_VERSION = 1
 
 
-class Frozen(nn.Module):
+class Frozen(Pretrained):
     """Pretrained vectors that training leaves alone, and so may keep in the folder `cache`."""
 
     def __init__(self, run: Run, cache: Path | None = None) -> None:
@@ -29,12 +29,12 @@ class Frozen(nn.Module):
         self._latest: tuple[Passage, Tensor] | None = None  # Several heads may read one passage.
 
     def forward(self, passage: Passage) -> Tensor:
-        if self.cache is None:
+        if self.cache is None or passage.cropped:
             if self._latest is None or self._latest[0] is not passage:
                 self._latest = passage, self._compute(passage)
             return self._latest[1].float()
         run, text = self.run, passage.document
-        settings = (run.encoder, run.layers, run.window, run.overlap, fast_bfloat16(passage.device))
+        settings = (run.encoder, run.layers, run.window, run.overlap, self.precision)
         name = digest(text.words, text.sentence_starts, text.speakers)
         path = self.cache / digest(FEATURES_VERSION, settings) / f"{name}.safetensors"
         if not path.exists():
@@ -50,15 +50,17 @@ class Frozen(nn.Module):
             vectors = np.stack([*map(_static_vectors(run.encoder), passage.document.words)])
             unit = nn.functional.layer_norm(torch.from_numpy(vectors), vectors.shape[1:])
             return unit.half().to(passage.device)
-        encoder = _shared_transformer(run.encoder, run.layers, run.window, run.overlap)
-        return encoder.to(passage.device)(passage).half()
+        encoder = Run(
+            encoder=run.encoder, layers=run.layers, window=run.window, overlap=run.overlap
+        )
+        return _shared_transformer(encoder, self.precision, passage.device)(passage).half()
 
 
 @lru_cache(maxsize=2)  # A run's encoder, and its partner.
-def _shared_transformer(
-    name: str, layers: tuple[int, ...], window: int, overlap: int
-) -> Transformer:
-    return Transformer(Run(encoder=name, layers=layers, window=window, overlap=overlap)).eval()
+def _shared_transformer(run: Run, precision: str, device: torch.device) -> Transformer:
+    encoder = Transformer(run).to(device).eval()
+    encoder.use(precision, device)
+    return encoder
 
 
 @lru_cache(maxsize=1)
@@ -126,4 +128,4 @@ class OneHot(nn.Module):
 def build_encoder(run: Run, vocabulary: Sequence[str], cache: Path | None = None) -> nn.Module:
     if run.embedding == "one-hot":
         return OneHot(vocabulary, run.hidden)
-    return Transformer(run) if run.trained_layers else Frozen(run, cache)
+    return Transformer(run) if run.fine_tuned else Frozen(run, cache)

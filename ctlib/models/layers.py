@@ -31,8 +31,8 @@ class Dropout(nn.Dropout):
     def forward(self, input: Tensor) -> Tensor:
         if not self.training:
             return input
-        masks = super().forward(input.new_ones(64, input.shape[1]))
-        return rows(masks, torch.randint(64, (len(input),), device=input.device)).mul_(input)
+        masks = super().forward(input.new_ones(64, input.shape[-1]))
+        return rows(masks, torch.randint(64, input.shape[:-1], device=input.device)).mul_(input)
 
 
 class SentenceLSTM(nn.Module):

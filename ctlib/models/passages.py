@@ -3,9 +3,10 @@
 import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -22,6 +23,7 @@ class Passage:
     offset: int
     device: torch.device
     source: Document
+    cropped: bool = False  # Drawn for one step of training, and so not worth caching.
 
     def __len__(self) -> int:
         return len(self.document.words)
@@ -79,8 +81,18 @@ def passages(
     low = 0
     while low < total:
         high = total if total - low <= size else boundary(low + size)
-        yield Passage(_excerpt(document, low, high), low, device, document)
+        yield Passage(excerpt(document, low, high), low, device, document)
         low = boundary(high - overlap) if overlap and high < total else high
+
+
+def crop(passage: Passage, random: np.random.Generator) -> Passage:
+    """Two to ten of a passage's sentences, most often few, without a genre as a user's are."""
+    sentences = passage.document.sentences
+    count = min(int(2 * 5.5 ** random.random()), len(sentences))
+    first = int(random.integers(len(sentences) - count + 1))
+    low, high = sentences[first].start, sentences[first + count - 1].stop
+    text = replace(excerpt(passage.document, low, high), genre="")
+    return Passage(text, passage.offset + low, passage.device, passage.source, cropped=True)
 
 
 def _sentences(document: Document, low: int, high: int) -> slice:
@@ -88,7 +100,8 @@ def _sentences(document: Document, low: int, high: int) -> slice:
     return slice(bisect_right(starts, low) - 1, bisect_left(starts, high))
 
 
-def _excerpt(document: Document, low: int, high: int) -> Document:
+def excerpt(document: Document, low: int, high: int) -> Document:
+    """The words from `low` up to `high`, with the mentions that lie among them."""
     starts, sentences = document.sentence_starts, _sentences(document, low, high)
     return Document(
         id=document.id,

@@ -11,6 +11,8 @@ from ctlib.models.passages import Passage
 from ctlib.models.run import Run
 from ctlib.models.spans import NEVER, in_order, mention_loss
 
+SPARE_SPANS = 8  # Half the words of a short text can be mentions, which no `ratio` allows for.
+
 
 class Proposal(NamedTuple):
     spans: Tensor  # [spans, 2], the survivors
@@ -41,7 +43,7 @@ class Proposer(nn.Module):
         if run.gold_mentions:
             return Proposal(gold, table.new_zeros(len(gold)), table, loss)
 
-        count = max(1, round(run.ratio * len(passage)))
+        count = max(1, round(run.ratio * len(passage))) + SPARE_SPANS * bool(run.crops)
         spans = best_spans(table.detach(), 3 * count if self.nested else count)
         if self.nested:
             spans = spans[torch.from_numpy(_uncrossed(spans.cpu().numpy(), len(passage)))][:count]

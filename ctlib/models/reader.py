@@ -6,9 +6,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ctlib.models.devices import mixed_precision
 from ctlib.models.layers import BUCKETS, bucket
 from ctlib.models.passages import Passage
+from ctlib.models.precision import Pretrained, choose_precision, to_bfloat16
 from ctlib.models.proposal import ahead
 from ctlib.models.run import Run
 from ctlib.models.spans import NEVER, Span
@@ -38,7 +38,7 @@ class _Pass(NamedTuple):
     start: int  # and in the question's whole reach.
 
 
-class Reader(nn.Module):
+class Reader(Pretrained):
     """A question-answering model, in which vectors tag the mention that is asked about.
 
     Each subword is tagged with its distance from the mention, and with whether its word is one
@@ -56,6 +56,13 @@ class Reader(nn.Module):
         self.head.weight.data *= 0.1
         nn.init.constant_(self.head.bias, -1.0)
         self.tags = nn.Parameter(0.06 * torch.randn(2 * BUCKETS + 4, self.model.config.hidden_size))
+
+    def use(self, precision: str, device: torch.device) -> None:
+        if precision == "int8":  # The tags enter between layers, where ONNX has no input.
+            precision = choose_precision("auto", device, gradients=True)
+        super().use(precision, device)
+        if precision == "bfloat16":
+            to_bfloat16(self.model, device)
 
     def forward(self, passage: Passage, spans: Tensor) -> list[Answer]:
         """Ask about each span. A word takes its best score in the windows that hold it."""
@@ -110,7 +117,7 @@ class Reader(nn.Module):
         layer = layer_stack(self.model)[-max(1, self.run.reader_layers) :][0]
         with (
             layer.register_forward_pre_hook(lambda _, given: (given[0] + tags, *given[1:])),
-            mixed_precision(padded.device),
+            self.arithmetic(padded.device),
         ):
             output = self.model(**inputs)
         return self.head(output.last_hidden_state.float()).mT

@@ -36,6 +36,7 @@ _OWNERS = {
 _SHARES = {"fraction", "ratio"}
 _PROBABILITIES = {"dropout", "average", "threshold"}
 _MAY_BE_ZERO = {"seed", "overlap", "trained_layers", "lstm", "pretraining", "reader_layers"}
+_MAY_BE_ZERO |= {"adapters", "crops"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +56,7 @@ class Run:
     window: int = 512
     overlap: int = 128
     trained_layers: int = 0
+    adapters: int = 0
     lstm: int = 0
     # Spans and pairs
     hidden: int = 128
@@ -85,6 +87,7 @@ class Run:
     seed: int = 0
     epochs: int = 20
     pretraining: int = 0
+    crops: int = 0
     learning_rate: float = 1e-3
     encoder_learning_rate: float = 2e-5
     dropout: float = 0.15
@@ -112,8 +115,9 @@ class Run:
             raise InputError("order and word_match are settings of the model c2f")
         if self.partner and self.members < 2:
             raise InputError("a partner needs at least 2 members")
-        if self.trained_layers and self.embedding != "contextual":
-            raise InputError("trained_layers needs the contextual embedding")
+        if self.fine_tuned and self.embedding != "contextual":
+            setting = "adapters" if self.adapters else "trained_layers"
+            raise InputError(f"{setting} needs the contextual embedding")
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Self:
@@ -143,6 +147,11 @@ class Run:
         return {s: name for s, name in parts if s != "encoder" or self.embedding == "contextual"}
 
     @property
+    def fine_tuned(self) -> bool:
+        """Whether the encoder learns too, through adapters or in its own weights."""
+        return bool(self.adapters or self.trained_layers)
+
+    @property
     def control(self) -> str | None:
         """The intervention that keeps this run out of the main comparisons, if any."""
         changes = {
@@ -157,10 +166,12 @@ class Run:
         """A phrase that says what is trained, and on how much."""
         source = Path(self.encoder).name
         words = {
-            "contextual": f"{'fine-tuned' if self.trained_layers else 'frozen'} {source}",
+            "contextual": f"{'fine-tuned' if self.fine_tuned else 'frozen'} {source}",
             "static": f"the static vectors of {source}",
             "one-hot": "one-hot words",
         }[self.embedding]
+        if self.adapters:
+            words += f" (adapters of rank {self.adapters})"
         if self.partner:
             words += f" and frozen {Path(self.partner).name}"
         model = {"c2f": "C2F", "incremental": "Incremental", "corefqa": "CorefQA"}

@@ -10,13 +10,15 @@ from safetensors.torch import load_file, save_file
 
 from ctlib.errors import InputError
 from ctlib.files import atomic, read_json, write_json
+from ctlib.models.adapters import merge_adapters
 from ctlib.models.base import Inventory, Resolver, resolver_class
 from ctlib.models.devices import choose_device
 from ctlib.models.encoders import build_encoder
+from ctlib.models.precision import choose_precision, format_1_precision, set_precision
 from ctlib.models.run import Run
 from ctlib.models.transformer import load_pretrained
 
-FORMAT = 1
+FORMAT = 2  # Format 1 has the same files, and runs in the precision that it always did.
 
 
 def save(resolver: Resolver, folder: Path) -> None:
@@ -27,10 +29,16 @@ def save(resolver: Resolver, folder: Path) -> None:
     write_json(folder / "model.json", FORMAT, description)
 
 
-def load(folder: Path, device: str, cache: Path | None = None) -> Resolver:
+def load(
+    folder: Path, device: str, cache: Path | None = None, precision: str | None = None
+) -> Resolver:
     if not (folder / "model.json").is_file():
         raise InputError("not a saved resolver: it has no model.json", folder)
     description = read_json(folder / "model.json", FORMAT)
+    chosen = choose_device(device)
+    if precision is None:
+        precision = format_1_precision(chosen) if description["format"] == 1 else "auto"
+    precision = choose_precision(precision, chosen)
     run, inventory = Run.of(description["run"]), Inventory(**description["inventory"])
     for setting, name in run.pretrained().items():
         if (copy := folder / "pretrained" / Path(name).name).exists():
@@ -47,7 +55,10 @@ def load(folder: Path, device: str, cache: Path | None = None) -> Resolver:
     if shapes[0] != shapes[1]:
         raise InputError("these weights do not fit the resolver that model.json describes", path)
     resolver.load_state_dict(weights, strict=False)
-    return resolver.to(choose_device(device)).eval()
+    if run.adapters:
+        merge_adapters(resolver)
+    set_precision(resolver.to(chosen), precision, chosen)
+    return resolver.eval()
 
 
 def bundle(source: Path, target: Path) -> None:

@@ -14,7 +14,7 @@ from ctlib.document import Document
 from ctlib.errors import InputError
 from ctlib.files import atomic
 from ctlib.models.base import Resolver, new_resolver
-from ctlib.models.passages import Passage, passages
+from ctlib.models.passages import Passage, crop, passages
 from ctlib.models.run import Run
 
 WARM_UP_STEPS = 100
@@ -33,6 +33,7 @@ def train(
     state: Path,
     cache: Path | None = None,
     on_step: Callable[[int, int], object] = lambda step, steps: None,
+    precision: str = "float32",
 ) -> Iterator[tuple[int, Resolver]]:
     """Yield each epoch's number, from 1, and its resolver.
 
@@ -43,14 +44,15 @@ def train(
     if not any(passage.document.entities for passage in examples):
         raise InputError("the training documents have no coreference annotation")
     with _repeatable(device):
-        trainer = _Trainer(new_resolver(run, examples, cache), len(examples))
+        trainer = _Trainer(new_resolver(run, examples, cache, precision), len(examples))
         done = trainer.restore(state) if state.exists() else 0
         for number in range(done, run.pretraining + run.epochs):
             epoch = number + 1 - run.pretraining
             random = np.random.default_rng([run.seed, number])
             torch.manual_seed(int(random.integers(2**63)))
             for step, index in enumerate(random.permutation(len(examples)), number * len(examples)):
-                trainer.step(examples[index], step, epoch)
+                crops = [crop(examples[index], random) for _ in range(run.crops)]
+                trainer.step(examples[index], crops, step, epoch)
                 on_step(step + 1, trainer.steps)
             if epoch > 0:
                 with trainer.averaged():
@@ -76,9 +78,10 @@ class _Trainer:
         self.optimizer = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
         self.means = {n: w.detach().clone() for n, w in self.weights.items() if run.average}
 
-    def step(self, passage: Passage, step: int, epoch: int) -> None:
+    def step(self, passage: Passage, crops: Sequence[Passage], step: int, epoch: int) -> None:
         resolver = self.resolver.train()
-        loss = resolver.loss(passage) if epoch > 0 else resolver.pretraining_loss(passage)
+        loss_of = resolver.loss if epoch > 0 else resolver.pretraining_loss
+        loss = sum(map(loss_of, crops), loss_of(passage))
         self.optimizer.zero_grad()
         if loss.requires_grad:
             loss.backward()

@@ -3,20 +3,21 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 
 from ctlib.document import Document
 from ctlib.errors import InputError
-from ctlib.models.devices import mixed_precision
+from ctlib.models.adapters import add_adapters, drop_out_cheaply
 from ctlib.models.layers import mean_by
 from ctlib.models.passages import Passage
+from ctlib.models.precision import Pretrained, to_bfloat16
 from ctlib.models.run import Run
 
 
-class Transformer(nn.Module):
+class Transformer(Pretrained):
     """The run's layers, each normalised and then joined: [words, layers * hidden]."""
 
     def __init__(self, run: Run) -> None:
@@ -29,16 +30,32 @@ class Transformer(nn.Module):
                 f"layers asks for layer {max(run.layers)}, but {run.encoder} has {len(stack)}"
             )
         del stack[max(1, *run.layers) :]
-        train_top(self.model, stack, run.trained_layers)
+        if run.adapters:
+            add_adapters(self.model, stack[-run.trained_layers :], run.adapters)
+        else:
+            train_top(self.model, stack, run.trained_layers)
+
+    def use(self, precision: str, device: torch.device) -> None:
+        super().use(precision, device)
+        if precision == "bfloat16":
+            to_bfloat16(self.model, device)
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        if self.run.adapters:
+            drop_out_cheaply(self.model, mode)
+        return self
 
     def forward(self, passage: Passage) -> Tensor:
         ids, owners = subwords(self.tokenizer, passage.document)
-        length, starts = windows(len(ids), self.run.window - 2, self.run.overlap)
+        # Adapters learn from windows that only touch, which saves a fifth of the work.
+        overlap = 0 if self.training and self.run.adapters else self.run.overlap
+        length, starts = windows(len(ids), self.run.window - 2, overlap)
         first, last = torch.tensor([[self.tokenizer.cls_token_id], [self.tokenizer.sep_token_id]])
         batch = torch.stack([torch.cat([first, ids[s : s + length], last]) for s in starts])
         # A CPU is faster on one window at a time, whose activations stay in its cache.
-        together = passage.device.type != "cpu" or self.training
-        with mixed_precision(passage.device):
+        together = passage.device.type != "cpu" or (self.training and not self.run.adapters)
+        with self.arithmetic(passage.device):
             outputs = [
                 self.model(input_ids=part, output_hidden_states=True).hidden_states
                 for part in batch.to(passage.device).split(len(batch) if together else 1)

@@ -21,6 +21,7 @@ from ctlib.files import read_json, write_json
 from ctlib.folders import feature_folder
 from ctlib.models import Run, saving
 from ctlib.models.devices import choose_device, describe_device
+from ctlib.models.precision import choose_precision
 from ctlib.models.training import train
 from ctlib.study.corpus import TRAINING_VERSION, Corpus
 from ctlib.study.predictions import to_table
@@ -28,7 +29,14 @@ from ctlib.study.store import FORMAT, Store, read_table, write_table
 
 
 def train_run(
-    run: Run, corpus: Corpus, store: Path, device: str, *, wait: bool, progress: bool
+    run: Run,
+    corpus: Corpus,
+    store: Path,
+    device: str,
+    precision: str = "auto",
+    *,
+    wait: bool,
+    progress: bool,
 ) -> None:
     """Train the run unless the store has it. If another process is at it, `wait` or return."""
     name = corpus.id_of(run)
@@ -42,18 +50,21 @@ def train_run(
     try:
         if not Store(store).owns(name):
             chosen = choose_device(device)
+            precision = choose_precision(precision, chosen, gradients=run.fine_tuned)
             quiet = {} if progress else {"disable": True}
             with tqdm(desc=name, unit="step", leave=False, **quiet) as bar:
-                _train(run, corpus, work, chosen, bar)
+                _train(run, corpus, work, chosen, precision, bar)
             # Scores of the published run of this name describe other predictions.
             shutil.rmtree(store / "scores" / name, ignore_errors=True)
-            _finish(run, corpus, work, home, chosen)
+            _finish(run, corpus, work, home, chosen, precision)
         shutil.rmtree(work, ignore_errors=True)
     finally:
         lock.release()
 
 
-def _train(run: Run, corpus: Corpus, work: Path, device: torch.device, bar: tqdm) -> None:
+def _train(
+    run: Run, corpus: Corpus, work: Path, device: torch.device, precision: str, bar: tqdm
+) -> None:
     def on_step(step: int, steps: int) -> None:
         bar.total = steps
         bar.update(step - bar.n)
@@ -63,7 +74,7 @@ def _train(run: Run, corpus: Corpus, work: Path, device: torch.device, bar: tqdm
     dev, test = load("dev") if run.epochs > 1 else (), load("test")
     state, cache = work / "state.safetensors", feature_folder()
     clock = time.perf_counter()
-    for epoch, resolver in train(run, load("train"), device, state, cache, on_step):
+    for epoch, resolver in train(run, load("train"), device, state, cache, on_step, precision):
         found = resolver.predict(test)
         write_table(work / f"{epoch}.parquet", to_table(test, found, epoch))
         result = {"dev": _f1(dev, resolver.predict(dev)), "test": _f1(test, found)}
@@ -74,7 +85,9 @@ def _train(run: Run, corpus: Corpus, work: Path, device: torch.device, bar: tqdm
         bar.set_postfix(epoch=epoch, dev=result["dev"])
 
 
-def _finish(run: Run, corpus: Corpus, work: Path, home: Path, device: torch.device) -> None:
+def _finish(
+    run: Run, corpus: Corpus, work: Path, home: Path, device: torch.device, precision: str
+) -> None:
     epochs = _epochs(work, run.epochs)
     tables = [read_table(work / f"{epoch}.parquet")[0] for epoch in range(1, run.epochs + 1)]
     write_table(home / "predictions.parquet", pd.concat(tables))
@@ -96,6 +109,7 @@ def _finish(run: Run, corpus: Corpus, work: Path, home: Path, device: torch.devi
             **{name: version(name) for name in ("ctlib", "torch", "transformers", "numpy")},
         },
         "hardware": describe_device(device),
+        "precision": precision,
     }
     write_json(home / "run.json", FORMAT, record)
 

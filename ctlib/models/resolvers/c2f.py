@@ -48,7 +48,9 @@ class C2F(Resolver):
         self.gate = nn.Linear(2 * size, size) if run.order == 2 else None
 
     def forward(self, passage: Passage) -> Ranking:
-        words = self.read(passage)
+        return self.rank(self.read(passage), passage)
+
+    def rank(self, words: Tensor, passage: Passage) -> Ranking:
         spans, vectors, mention, heads, loss = self.mentions(words, passage)
         order = torch.arange(len(spans), device=self.device)
         distance = bucket(order[:, None] - order)  # [spans, spans]

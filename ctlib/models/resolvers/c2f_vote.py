@@ -5,8 +5,9 @@ different encoders. Their mean belief is better than any one's.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import cast
 
 from torch import Tensor, nn
 
@@ -15,7 +16,7 @@ from ctlib.models.encoders import Frozen
 from ctlib.models.passages import Passage
 from ctlib.models.resolvers.c2f import C2F
 from ctlib.models.run import Run
-from ctlib.models.spans import Span, with_dummy
+from ctlib.models.spans import Ranking, Span, with_dummy
 from ctlib.models.transformer import hidden_size
 
 NEGLIGIBLE = 0.003  # A smaller probability counts towards "no antecedent".
@@ -30,15 +31,24 @@ class Vote(Resolver):
         own = replace(run, model="c2f")
         kinds = [(own, inventory, encoder)]
         if run.partner:
-            words = {"encoder": run.partner, "layers": run.partner_layers, "trained_layers": 0}
+            words = {"encoder": run.partner, "layers": run.partner_layers}
+            words |= {"trained_layers": 0, "adapters": 0}
             other = Run.of(own.changes() | words | {"embedding": "contextual"})
             size = len(other.layers) * hidden_size(other.encoder)
             frozen = Frozen(other, getattr(encoder, "cache", None))
             kinds.append((other, replace(inventory, size=size), frozen))
         self.members = nn.ModuleList(C2F(*kinds[i % len(kinds)]) for i in range(run.members))
 
+    def rankings(self, passage: Passage) -> Iterator[Ranking]:
+        """Each member's ranking. An encoder reads the passage once for all its members."""
+        encoded: dict[nn.Module, Tensor] = {}
+        for member in cast(Iterable[C2F], self.members):
+            if member.encoder not in encoded:
+                encoded[member.encoder] = member.encoder(passage)
+            yield member.rank(member.in_context(encoded[member.encoder], passage), passage)
+
     def loss(self, passage: Passage) -> Tensor:
-        first, *rest = (member(passage).loss(passage) for member in self.members)
+        first, *rest = (ranking.loss(passage) for ranking in self.rankings(passage))
         return sum(rest, first)
 
     def links(self, passage: Passage) -> Iterator[tuple[Span, Span]]:
@@ -56,8 +66,7 @@ class Vote(Resolver):
     def beliefs(self, passage: Passage) -> dict[Span, dict[Span, float]]:
         """Each span's antecedents, with their mean probability. A pruned span has none."""
         found: dict[Span, dict[Span, float]] = defaultdict(lambda: defaultdict(float))
-        for member in self.members:
-            ranking = member(passage)
+        for ranking in self.rankings(passage):
             spans = [(first, last) for first, last in ranking.spans.tolist()]
             beliefs = with_dummy(ranking.scores + self.run.link_bias).softmax(dim=1)[:, 1:]
             rows, places = (beliefs > NEGLIGIBLE).nonzero().T
