@@ -4,6 +4,7 @@ Papermill only warns of a name it does not know, and never checks a type. Both a
 """
 
 import ast
+import inspect
 import json
 import re
 import sys
@@ -28,17 +29,16 @@ def check_parameters(chapter: str, namespace: MutableMapping[str, Any]) -> dict[
     Call `check_parameters("name", globals())` in the cell after the parameters. A section of a
     params file that is named after this chapter is applied. Other chapters' sections and
     parameters are ignored, so that `papermill -f` takes the files that `ctlib book -f` does.
+    In a plain script, the parameters are the annotated names so far.
     """
     # Libraries that import tqdm.auto ask for ipywidgets, in a warning that shows a local path.
     warnings.filterwarnings("ignore", "IProgress not found")
 
-    types: Types = {}
-    injected: list[str] = []
-    for source in namespace["In"]:  # IPython's record of the cells that have run.
-        if source.startswith("# Parameters\n") and not _declared(source):
-            injected = [ast.unparse(line.targets[0]) for line in _lines(source, ast.Assign)]
-        elif found := _declared(source):
-            types, injected = found, []
+    if "In" in namespace:  # IPython's record of the cells that have run.
+        types, injected = _from_cells(namespace["In"])
+    else:
+        types = _from_script(namespace)
+        injected = [chapter] if isinstance(namespace.get(chapter), dict) else []
 
     values = {name: namespace[name] for name in types}
     others = _study_names() - types.keys() if injected else set()
@@ -111,6 +111,28 @@ def parameters_cell(notebook: Path) -> str:
         raise InputError("this is not a Jupyter notebook", notebook) from None
     tagged = (cell for cell in cells if "parameters" in cell["metadata"].get("tags", []))
     return "".join(next(tagged, {"source": ""})["source"])
+
+
+def _from_cells(sources: Iterable[str]) -> tuple[Types, list[str]]:
+    """The types in the last parameters cell, and the names that papermill set after it."""
+    types: Types = {}
+    injected: list[str] = []
+    for source in sources:
+        if source.startswith("# Parameters\n") and not _declared(source):
+            injected = [ast.unparse(line.targets[0]) for line in _lines(source, ast.Assign)]
+        elif found := _declared(source):
+            types, injected = found, []
+    return types, injected
+
+
+def _from_script(namespace: Mapping[str, Any]) -> Types:
+    lazy = namespace.get("__annotate__")  # From Python 3.14.
+    kinds = lazy(1) if lazy else namespace.get("__annotations__", {})
+    return {
+        name: kind if isinstance(kind, str) else inspect.formatannotation(kind)
+        for name, kind in kinds.items()
+        if name in namespace
+    }
 
 
 def _study_names() -> set[str]:

@@ -81,7 +81,13 @@ def show(data: dict[str, Any], name: str | None = None, **metadata: Any) -> None
         metadata["scrapbook"] = {"name": name, "mime_prefix": ""}  # MyST-NB's glue.
     if "text/html" in data:  # A dollar sign in a user's text must not start mathematics.
         data = data | {"text/html": f'<div class="mathjax_ignore">{data["text/html"]}</div>'}
-    display(data, raw=True, metadata=metadata)
+    display(_Output(data), raw=True, metadata=metadata)
+
+
+class _Output(dict):
+    def __str__(self) -> str:
+        """What `display` prints when a chapter runs as a plain script."""
+        return self["text/plain"]
 
 
 def _cell(value: Any, spec: str) -> str:

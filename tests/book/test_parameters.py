@@ -59,6 +59,18 @@ def test_plain_papermill_passes_over_other_chapters_parameters_and_says_so(capsy
     assert "other chapters: fractions" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("first", ["", "from __future__ import annotations\n"])
+def test_a_plain_script_has_its_parameters_checked(first):
+    def run(more):
+        namespace = {}
+        exec(f"{first}{CELL}{more}", namespace)
+        return check_parameters("one", namespace)
+
+    assert run("one = {'limit': 3}") == {"window": 10, "rate": 0.1, "sizes": [1], "limit": 3}
+    with pytest.raises(InputError, match=r"'sizes' must be list\[int\], not \['a'\]"):
+        run("sizes = ['a']")
+
+
 def write_cell(path, source):
     cell = nbformat.v4.new_code_cell(source, metadata={"tags": ["parameters"]})
     nbformat.write(nbformat.v4.new_notebook(cells=[cell]), path)
