@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ctlib.centering.semantic_roles import approximate_roles
+from ctlib.corpora.words import PRONOUNS
 from ctlib.document import Document, Mention, Syntax
 from ctlib.errors import InputError
 
@@ -49,9 +50,17 @@ def is_pronoun(document: Document, mention: Mention) -> bool:
     """Whether the mention is one word, a personal or possessive pronoun."""
     if document.syntax is None or mention.start != mention.end:
         return False
-    # Only English treebanks use Penn's tags, and not every source has features.
-    tag, features = document.syntax.xpos[mention.start], document.syntax.features[mention.start]
-    return tag in ("PRP", "PRP$") or "PronType=Prs" in features
+    # Only English treebanks use Penn's tags, and every feature is optional.
+    syntax, word = document.syntax, mention.start
+    tag, features = syntax.xpos[word], syntax.features[word]
+    if tag in ("PRP", "PRP$"):
+        return True
+    if "PronType=" in features:
+        return "Prs" in features.partition("PronType=")[2].partition("|")[0]
+    if syntax.upos[word] in ("PRON", "_") and word in document.empty_nodes:
+        return True
+    english = tag in ("_", "PRON") and document.words[word].lower() in PRONOUNS
+    return syntax.upos[word] == "PRON" and ("Person=" in features or english)
 
 
 def word_roles(document: Document, weight: str) -> list[int]:

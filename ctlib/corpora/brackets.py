@@ -7,17 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ctlib.corpora.source import MAX_NESTING, quote
-from ctlib.corpora.words import word_spans
+from ctlib.corpora.words import PRONOUNS, word_spans
 from ctlib.document import Document, Mention, Syntax, as_entities
 from ctlib.errors import InputError
 
 _ROLES = {"subj": "nsubj", "subject": "nsubj", "obj": "obj", "object": "obj", "other": "obl"}
-_PERSONAL = "i me you he him she her it we us they them mine yours hers ours theirs"
-_REFLEXIVE = "myself yourself himself herself itself ourselves yourselves themselves"
-_PRONOUNS = {
-    **dict.fromkeys(f"{_PERSONAL} {_REFLEXIVE}".split(), "PRP"),
-    **dict.fromkeys(("my", "your", "his", "its", "our", "their"), "PRP$"),
-}
 _MARK = re.compile(r"\[|(?::(?P<name>[^][:/]*+))?(?:/(?P<role>[^][:/]*+))?\]")
 _STOPS = (".", "!", "?")
 
@@ -139,14 +133,14 @@ class _Reader:
         lemmas = tuple(word.lower() for word in self.words)
         for name in sorted(self.named):
             first, *others = self.entities[name]
-            if not others and first.start == first.end and lemmas[first.start] in _PRONOUNS:
+            if not others and first.start == first.end and lemmas[first.start] in PRONOUNS:
                 warnings.warn(f"only a pronoun mentions {name!r}; is it misspelt?", stacklevel=3)
         heads = {mention.head for entity in self.entities.values() for mention in entity}
         upos, xpos = [], []
         for i, lemma in enumerate(lemmas):
-            pronoun = lemma in _PRONOUNS and self.words[i] not in ("US", "IT")
+            pronoun = lemma in PRONOUNS and self.words[i] not in ("US", "IT")
             if i in heads:
-                tags = ("PRON", _PRONOUNS[lemma]) if pronoun else ("NOUN", "NN")
+                tags = ("PRON", PRONOUNS[lemma]) if pronoun else ("NOUN", "NN")
             else:
                 tags = ("VERB", "VB") if self.relations[i] == "root" else ("X", "_")
             upos.append(tags[0])

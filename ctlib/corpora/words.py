@@ -2,6 +2,12 @@
 
 import re
 
+_PERSONAL = "i me you he him she her it we us they them mine yours hers ours theirs"
+_REFLEXIVE = "myself yourself himself herself itself ourselves yourselves themselves"
+PRONOUNS = {
+    **dict.fromkeys(f"{_PERSONAL} {_REFLEXIVE}".split(), "PRP"),
+    **dict.fromkeys(("my", "your", "his", "its", "our", "their"), "PRP$"),
+}
 _WORD = re.compile(
     r"""(?:Mrs|Mr|Ms|Dr|Prof|St)\.        # A title's stop ends no sentence.
     | \w+(?=n['’]t\b) | n['’]t\b          # do n't
