@@ -9,6 +9,7 @@ from ctlib.errors import InputError
 from ctlib.folders import data_folder
 
 HOST = "https://raw.githubusercontent.com"
+RETRIES = 2
 PINNED = Path(__file__).parent / "pinned"
 
 
@@ -50,19 +51,25 @@ def combined_sha256(rows: list[list[str]]) -> str:
     return hashlib.sha256("\n".join(sorted(map(" ".join, rows))).encode()).hexdigest()
 
 
-def fetch(name: str, split: str) -> list[Path]:
-    """The checked files of one split, downloading those that are missing."""
+def fetch(name: str, split: str, rows: list[list[str]] | None = None) -> list[Path]:
+    """The checked files of one split, downloading those that are missing.
+
+    `rows` deals the source's pinned files into other splits than its own.
+    """
     source = SOURCES[name]
     folder = data_folder() / source.folder / source.inside
-    digests = {folder / file: digest for part, file, digest in pinned(name) if part == split}
+    digests = {
+        folder / file: digest for part, file, digest in rows or pinned(name) if part == split
+    }
     missing = {path: digest for path, digest in digests.items() if not path.exists()}
     if missing:
         _download(source, missing, folder)
     for path, digest in digests.items():
         if sha256(path) != digest:
             raise InputError(
-                f"this is not the file of {source.repository} at commit {source.commit[:7]}; "
-                "delete it to download it again, or give its folder as a corpus of your own",
+                f"this is not the file of {source.repository} at commit {source.commit[:7]}: "
+                "it is cut short or edited. "
+                "Delete it to download it again, or give its folder as a corpus of your own",
                 path,
             )
     return list(digests)
@@ -76,13 +83,16 @@ def _download(source: Source, digests: dict[Path, str], folder: Path) -> None:
     level = logger.level
     logger.setLevel("WARNING")  # One progress bar says more than two lines a file.
     label = f"Downloading {source.repository}"
+    place = PurePosixPath(source.repository, source.commit, source.inside)
+    registry = {path.name: f"sha256:{digest}" for path, digest in digests.items()}
+    remote = pooch.Pooch(folder, f"{HOST}/{place}/", registry, retry_if_failed=RETRIES)
     try:
-        with tqdm(digests.items(), label, unit="file", file=sys.stderr, delay=1) as files:
-            for path, digest in files:
-                place = PurePosixPath(source.repository, source.commit, source.inside, path.name)
-                pooch.retrieve(f"{HOST}/{place}", f"sha256:{digest}", path.name, folder)
+        with tqdm(digests, label, unit="file", file=sys.stderr, delay=1) as files:
+            for path in files:
+                remote.fetch(path.name)
     except (OSError, ValueError) as error:
         reason = "wrong checksum" if "hash" in str(error) else type(error).__name__
+        reason = getattr(error, "strerror", None) or reason  # Such as a full disk
         wanted = f"the folder {source.inside}" if source.inside else "the files"
         raise InputError(
             f"could not download {path.name} ({reason}). Copy {wanted} of "

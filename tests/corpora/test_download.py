@@ -11,6 +11,12 @@ from ctlib import InputError
 from ctlib.corpora import checksum, download, gap_checksum, load, load_gap
 
 
+class Handler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        self.server.failures -= 1
+        return self.send_error(503) if self.server.failures >= 0 else super().do_GET()
+
+
 @pytest.fixture
 def server(tmp_path, save, conllu, monkeypatch):
     """Serves a GUM of one document."""
@@ -20,11 +26,12 @@ def server(tmp_path, save, conllu, monkeypatch):
     monkeypatch.setattr(download, "PINNED", save("gum.tsv", f"test\ta.conllu\t{digest}\n").parent)
     monkeypatch.setenv("CTLIB_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
+    monkeypatch.setattr("pooch.core.time.sleep", lambda _: None)
+    handler = partial(Handler, directory=tmp_path / "site")
     with HTTPServer(("127.0.0.1", 0), handler) as server:
         monkeypatch.setattr(download, "HOST", f"http://127.0.0.1:{server.server_port}")
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        server.file = file
+        server.file, server.failures = file, 0
         yield server
         server.shutdown()
 
@@ -40,6 +47,17 @@ def test_a_corpus_is_downloaded_once(server, tmp_path):
     assert (tmp_path / "data/gum/dep/a.conllu").read_bytes() == server.file.read_bytes()
     unplug(server)
     assert load("gum", "test") == documents
+
+
+def test_a_download_that_fails_is_tried_again(server):
+    server.failures = 1
+    assert [document.id for document in load("gum", "test")] == ["visit"]
+
+
+def test_a_truncated_copy_is_named(server, save, conllu):
+    save("data/gum/dep/a.conllu", conllu[:100])
+    with pytest.raises(InputError, match=r"a\.conllu: .*cut short.*Delete it"):
+        load("gum", "test")
 
 
 def test_gap_is_downloaded_from_the_top_of_its_repository(server, tmp_path, save, gap):

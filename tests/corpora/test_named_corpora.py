@@ -1,10 +1,12 @@
 """The sample, and the real corpora where they are unpacked."""
 
+from collections import Counter
+
 import pytest
 
-from ctlib.corpora import discourse_relations, load, read, role_agreement
+from ctlib.corpora import checksum, discourse_relations, load, named, read, role_agreement
 from ctlib.corpora.discourse import adjacent_relations
-from ctlib.corpora.download import fetch
+from ctlib.corpora.download import fetch, pinned
 from ctlib.document import as_entities
 
 
@@ -29,6 +31,32 @@ def test_the_size_of_gums_test_split(data, corpus, mentions, entities, singleton
     assert sum(len(entity) for d in documents for entity in d.entities) == mentions
     assert sum(len(d.entities) for d in documents) == entities
     assert {d.singletons for d in documents} == {singletons}
+
+
+def test_the_folds_test_each_document_once_and_balance_the_genres(monkeypatch):
+    monkeypatch.setattr(
+        named, "fetch", lambda _, split, rows: [r[1] for r in rows if r[0] == split]
+    )
+    files = sorted(row[1] for row in pinned("ontogum"))
+    genres = Counter(file.split("_")[1] for file in files)
+    tested, tuned = [], []
+    for fold in named.FOLDS:
+        train, dev, test = (named.corpus_files(fold, split) for split in named.SPLITS)
+        assert sorted(train + dev + test) == files
+        assert sorted(file.split("_")[1] for file in dev) == sorted(genres)
+        share = Counter(file.split("_")[1] for file in test)
+        assert all(abs(share[genre] - size / 5) < 1 for genre, size in genres.items())
+        tested += test
+        tuned += dev
+    assert sorted(tested) == files
+    assert len(set(tuned)) == len(tuned)
+    assert len({checksum(corpus) for corpus in ("ontogum", *named.FOLDS)}) == 6
+
+
+def test_a_fold_is_read_as_ontogum_is(data):
+    documents = load("ontogum-fold3", "dev")
+    assert len(documents) == 15
+    assert all(d.syntax and d.entities and not d.singletons for d in documents)
 
 
 def test_the_size_of_litbank(data):
