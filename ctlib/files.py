@@ -2,13 +2,19 @@
 
 import hashlib
 import json
+import os
+import re
+import tempfile
 import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from ctlib.errors import InputError
+from ctlib.errors import DamagedFileError, InputError
+
+Value = TypeVar("Value")
 
 
 def digest(*parts: object) -> str:
@@ -19,13 +25,41 @@ def digest(*parts: object) -> str:
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a path to write, which becomes `path` if the block finishes."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         yield draft
         draft.replace(path)
+    except Exception as error:
+        # A full disk names no file, or else the draft. Safetensors gives only the error's number.
+        if isinstance(error, OSError) and str(error.filename or draft) == str(draft):
+            cause = os.strerror(error.errno) if error.errno else str(error)
+            raise OSError(error.errno, cause, str(path)) from error
+        if number := re.search(r"\(os error (\d+)\)", str(error)):
+            raise OSError(int(number[1]), os.strerror(int(number[1])), str(path)) from error
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def check_writable(path: Path) -> None:
+    """Fail before long work, and not after it."""
+    if path.is_dir():
+        raise InputError("this is a folder", path)
+    try:
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def unless_damaged(read: Callable[[Path], Value], path: Path | None) -> Value | None:
+    """What `read` gives, or None if the file is absent or damaged and must be computed again."""
+    try:
+        return read(path) if path and path.exists() else None
+    except DamagedFileError as error:
+        warnings.warn(f"{error}; computing it again", stacklevel=2)
+        return None
 
 
 def write_json(path: Path, version: int, value: Mapping[str, Any]) -> None:
@@ -37,7 +71,7 @@ def read_json(path: Path, version: int) -> dict[str, Any]:
     try:
         value = json.loads(path.read_text("utf-8-sig"))
     except ValueError as error:
-        raise InputError(f"damaged JSON: {error}", path) from error
+        raise DamagedFileError(f"damaged JSON: {error}", path) from error
     check_format(value, version, path)
     return value
 

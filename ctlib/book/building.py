@@ -118,4 +118,7 @@ def _render(stage: Path) -> None:
         # Sphinx's own messages come before the traceback of Jupyter Book's wrapper.
         messages = result.stderr.split("Traceback (most recent call last)")[0].strip()
         messages = COLOUR.sub("", messages or result.stderr).replace(f"{stage}/", "")
-        raise InputError(f"the pages failed to build:\n{messages}")
+        error = InputError("the pages failed to build:")
+        for line in messages.splitlines():
+            error.add_note(line)
+        raise error

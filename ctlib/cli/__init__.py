@@ -4,15 +4,22 @@ import argparse
 import gc
 import warnings
 from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import NoReturn
 
-from ctlib.cli import book, evaluate, explain, predict, resolvers, results, scoring
-from ctlib.cli.output import note
-from ctlib.errors import InputError
+from ctlib.cli import book, evaluate, explain, interrupts, predict, resolvers, results, scoring
+from ctlib.cli.output import note, shown
+from ctlib.errors import InputError, describe
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(shown(message))  # It may quote a file's name.
 
 
 def build_parser() -> argparse.ArgumentParser:
     """Every command's arguments. Each command sets `run` to the function that does it."""
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="ctlib", description="Centering Theory and neural coreference resolution."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -31,17 +38,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     if hurry:
         gc.disable()
     try:
-        with warnings.catch_warnings():  # Show them without Python's file names and source lines.
+        # Show warnings without Python's file names and source lines.
+        with interrupts.watching() if argv is None else nullcontext(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: note(f"warning: {message}")
             arguments.run(arguments)
     except (InputError, OSError) as error:
-        note(str(error))
+        for line in (describe(error), *getattr(error, "__notes__", ())):
+            note(line)
         return 1
     except ModuleNotFoundError as error:
         note(f"this needs {error.name}: install ctlib[models,text,book,cluster]")
         return 1
     except KeyboardInterrupt:
-        return 130
+        note("interrupted")
+        return interrupts.STATUS
     finally:
         if hurry:
             gc.freeze()  # The collection at exit skips what is frozen.

@@ -6,9 +6,10 @@ import shutil
 import sys
 from pathlib import Path
 
-from ctlib.cli.output import print_json, print_text
+from ctlib.cli.output import print_json, print_text, shown
 from ctlib.cli.scoring import add_center_arguments, add_input_arguments, read_input, read_settings
 from ctlib.errors import InputError
+from ctlib.files import atomic, check_writable
 
 
 def register(commands: argparse._SubParsersAction) -> None:
@@ -28,6 +29,8 @@ def _explain(arguments: argparse.Namespace) -> None:
     # `--html *.conllu`, with the page's name forgotten, must not overwrite a corpus.
     if arguments.html and arguments.html.suffix.lower() not in (".html", ".htm"):
         raise InputError("the page's name must end in .html", arguments.html)
+    if arguments.html:
+        check_writable(arguments.html)
     settings = read_settings(arguments)
     documents, predictions = read_input(arguments)
     chosen = [document for document in documents if arguments.document in (None, document.id)]
@@ -37,12 +40,14 @@ def _explain(arguments: argparse.Namespace) -> None:
     explanation = explain(chosen, predictions, settings)
 
     if arguments.html:
-        arguments.html.write_text(explanation.to_html(), encoding="utf-8")
+        with atomic(arguments.html) as draft:
+            draft.write_text(explanation.to_html(), encoding="utf-8")
     if arguments.json:
         print_json(explanation.to_dict())
     elif arguments.html:
-        print_text(f"Wrote {arguments.html}")
+        print_text(f"Wrote {shown(str(arguments.html))}")
     else:
         wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         width = min(shutil.get_terminal_size((100, 24)).columns, 160)
-        print_text(explanation.to_text(width, colour=wanted and sys.stdout.isatty()))
+        colour = wanted and sys.stdout.isatty()
+        print_text(explanation.to_text(width, colour), coloured=colour)

@@ -6,20 +6,31 @@ import sys
 from collections.abc import Mapping, Sequence
 
 
-def note(message: str) -> None:
-    """Tell the user something, which may quote their files."""
+def shown(text: str) -> str:
+    """One line for a terminal, with any control characters spelt out."""
     from ctlib.corpora.source import printable
 
-    print("ctlib:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    return printable(text)
 
 
-def print_text(text: str) -> None:
-    """Print to a terminal of any encoding, or to a pipe whose reader may leave, as `head` does."""
+def note(message: str) -> None:
+    """Tell the user something, which may quote their files."""
+    print("ctlib:", shown(message), file=sys.stderr)
+
+
+def print_text(text: str, *, coloured: bool = False) -> None:
+    """Print to a terminal of any encoding, or to a pipe whose reader may leave, as `head` does.
+
+    Whoever has `coloured` a text must have made the rest of it printable.
+    """
+    text = text if coloured else "\n".join(map(shown, text.split("\n")))
     encoding = sys.stdout.encoding or "utf-8"
     try:
         print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
-    except BrokenPipeError:  # Later writes, and Python's last flush, must not fail again.
+    except OSError as error:  # Later writes, and Python's last flush, must not fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise OSError(error.errno, error.strerror, "standard output") from error
 
 
 def print_json(value: object) -> None:
@@ -39,7 +50,7 @@ def print_table(rows: Sequence[Mapping[str, object]]) -> None:
 def _cell(value: object) -> str:
     if value is None:
         return "-"
-    return f"{value:.2f}" if isinstance(value, float) else str(value)
+    return f"{value:.2f}" if isinstance(value, float) else shown(str(value))
 
 
 def positive(text: str) -> int:

@@ -62,6 +62,9 @@ def test_it_equals_score_exactly(study, settings, monkeypatch):
         assert ["checkpoint", *frame] == list(table)
         for name in frame.columns.drop("document"):
             assert table[name][table["checkpoint"] == checkpoint].tolist() == frame[name].tolist()
+    readings = [list(found.values()) for found in predictions]
+    again = checkpoints.score_readings(documents, readings, settings)
+    assert all(again[name].tolist() == table[name].tolist() for name in table)
     counted = [[count_blocks(d, found[d.id], settings) for d in documents] for found in predictions]
     bulk = checkpoints.count_checkpoints(documents, spans, len(predictions), settings)
     assert bulk.tolist() == [np.vstack(own).tolist() for own in counted]

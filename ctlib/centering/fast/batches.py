@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from pickle import UnpicklingError
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -61,6 +62,17 @@ def in_threads(work: Callable[[Job], Result], jobs: Iterable[Job], workers: int)
         return list(pool.map(work, jobs))
 
 
+def call(compiled: Any, *arguments: object) -> Any:
+    """Call a compiled function, and compile its module again if numba's cache is truncated."""
+    try:
+        return compiled(*arguments)
+    except (EOFError, UnpicklingError):
+        for function in compiled.py_func.__globals__.values():
+            if isinstance(function, type(compiled)):
+                function.recompile()
+        return compiled(*arguments)
+
+
 def run_kernel(
     ranked: Ranked,
     ranges: np.ndarray,
@@ -91,7 +103,7 @@ def run_kernel(
     tallies = np.zeros((len(ranges), len(METRICS), 3), np.int64)
 
     def work(chosen: np.ndarray) -> None:
-        kernel.run(*ranked, ranges, seeds, tried, keep, memory, chosen, counts, tallies)
+        call(kernel.run, *ranked, ranges, seeds, tried, keep, memory, chosen, counts, tallies)
 
     # Dealing the blocks out by length gives each thread about the same work.
     workers = min(workers, len(ranges))

@@ -11,7 +11,7 @@ from ctlib.centering.fast import batches
 from ctlib.centering.metrics import COUNTS, METRICS
 from ctlib.centering.ranking import check_sentences, rank, span_error
 from ctlib.centering.settings import DEFAULTS, Settings, whole_number
-from ctlib.document import Document, Mention, as_entities
+from ctlib.document import Document, Entities, Mention, as_entities
 from ctlib.errors import InputError
 
 Columns = dict[str, np.ndarray]
@@ -40,7 +40,27 @@ def score_checkpoints(
     def test(index: int, ranked: batches.Ranked, run: range) -> Columns:
         return _test(documents[index], index, ranked, run, settings, by_block)
 
-    parts = _each_job(test, documents, spans, checkpoints, settings, workers)
+    return _joined(_each_job(test, documents, spans, checkpoints, settings, workers))
+
+
+def score_readings(
+    documents: Sequence[Document],
+    readings: Sequence[Sequence[Entities | None]],
+    settings: Settings = DEFAULTS,
+    *,
+    by_block: bool = False,
+) -> Columns:
+    """The same from entities as [checkpoint][document], whose gaps and declared heads count."""
+    parts = []
+    for index, document in enumerate(documents):
+        ranked = batches.flatten(
+            [u for own in readings for u in rank(document, own[index], settings)]
+        )
+        parts.append(_test(document, index, ranked, range(len(readings)), settings, by_block))
+    return _joined(parts)
+
+
+def _joined(parts: Sequence[Columns]) -> Columns:
     table = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     order = np.argsort(table["checkpoint"], kind="stable")
     return {name: column[order] for name, column in table.items()}
@@ -180,7 +200,9 @@ def _rank(
 
     sentences = len(document.sentence_starts)
     add, singletons = settings.aggregate == "sum", settings.candidates == "include-singleton"
-    return batches.Ranked(*rank_spans(spans, checkpoints, words, sentences, add, singletons))
+    return batches.Ranked(
+        *batches.call(rank_spans, spans, checkpoints, words, sentences, add, singletons)
+    )
 
 
 def _blocks(document: Document, run: range, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
