@@ -13,6 +13,7 @@ PACKAGE = ROOT / "ctlib"
 LAYERS = [
     {"document", "errors", "folders"},
     {"files"},
+    {"fingerprint"},
     {"corpora"},
     {"centering", "evaluation"},
     {"models", "stats"},

@@ -81,18 +81,25 @@ def _verify(arguments: argparse.Namespace) -> None:
 
     from ctlib.study.corpus import Corpus
     from ctlib.study.store import Store, published_folder
-    from ctlib.study.verifying import verify
+    from ctlib.study.verifying import UNCHECKED, verify
 
     store = Store(arguments.store or published_folder())
     checks = verify(store, Corpus(arguments.corpus), arguments.sample, arguments.seed)
     checked = dict(tqdm(checks, "verifying", unit="file", leave=False))
+    own = [name for name, fault in checked.items() if fault == UNCHECKED]
+    checked = {name: fault for name, fault in checked.items() if fault != UNCHECKED}
     faults = {name: fault for name, fault in checked.items() if fault}
     if arguments.json:
-        print_json({"checked": len(checked), "differences": faults})
+        unchecked = {"unchecked": own} if own else {}
+        print_json({"checked": len(checked), "differences": faults, **unchecked})
     else:
         print_table([{"file": name, "difference": fault} for name, fault in faults.items()])
         print_text(
             f"{len(checked) - len(faults)} of {len(checked)} score files match their predictions"
         )
+        if own:
+            print_text(
+                f"Not checked, as your own scorers, files or functions gave them: {len(own)}"
+            )
     if faults:
         raise InputError("some stored scores differ from the recomputed ones")

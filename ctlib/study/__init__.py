@@ -3,10 +3,13 @@
 from typing import Any
 
 from ctlib.models import Run
+from ctlib.study.planning import MissingRuns
+from ctlib.study.scoring import Scorer
 from ctlib.study.study import Study
 from ctlib.study.sweep import grid
+from ctlib.study.systems import NAMED_RUNS, as_system
 
-__all__ = ["Run", "Study", "Variants", "grid"]
+__all__ = ["NAMED_RUNS", "MissingRuns", "Run", "Scorer", "Study", "Variants", "as_system", "grid"]
 
 
 def __getattr__(name: str) -> Any:

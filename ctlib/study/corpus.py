@@ -1,4 +1,4 @@
-"""The corpus of a study, and the names that it gives to results."""
+"""A study's corpus at one moment, and the names that it gives to results."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ctlib import corpora
+from ctlib.corpora.files import files_in
+from ctlib.corpora.named import CORPORA
 from ctlib.document import Document
 from ctlib.files import digest
 from ctlib.models import Run
@@ -24,9 +26,18 @@ class Corpus:
         """A path's last part alone: results must not say where someone keeps their files."""
         return Path(self.location).name
 
+    @property
+    def built_in(self) -> bool:
+        return self.location in CORPORA
+
     @cached_property
     def checksum(self) -> str:
-        return corpora.checksum(self.location)
+        """Of the files as they are when it is first asked for."""
+        path = Path(self.location).expanduser()
+        files = files_in(path) if path.exists() and not self.built_in else []
+        stats = [(file.absolute(), file.stat()) for file in files]
+        state = tuple((file, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for file, s in stats)
+        return _checksum(self.location, state)
 
     def load(self, split: str) -> tuple[Document, ...]:
         return _load(self.location, self.checksum, split)
@@ -44,6 +55,12 @@ class Corpus:
             return f"{system}-{self.key({})}"
         key = self.key({"training": TRAINING_VERSION, **system.changes()})
         return f"{system.model}-{system.embedding}-{key}"
+
+
+@lru_cache(maxsize=6)
+def _checksum(location: str, state: tuple) -> str:
+    """Hashing a large corpus is slow, so it is done again only once a file has been touched."""
+    return corpora.checksum(location)
 
 
 # The checksum is an argument so that an edited corpus is read again.

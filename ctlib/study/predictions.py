@@ -1,11 +1,11 @@
 """Predictions as a table: one row a mention, with its epoch, document, entity, start and end."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from ctlib.document import Document, Entities, as_entities
+from ctlib.document import Document, Entities, Mention, as_entities
 
 NUMBERS = dict.fromkeys(("epoch", "entity", "start", "end"), "int32")
 
@@ -29,3 +29,17 @@ def to_entities(table: pd.DataFrame, epoch: int, documents: Sequence[str]) -> di
     for document, entity, start, end in zip(*columns, strict=True):
         found[document][entity].append((start, end))
     return {document: as_entities(spans.values()) for document, spans in found.items()}
+
+
+def fit_table(documents: Sequence[Document], found: Mapping[str, Entities]) -> bool:
+    """Whether starts and ends say it all: no mention has a gap, or a head that the tree denies."""
+    return not any(
+        m.gaps or (m.head is not None and d.syntax and m.head != d.syntax.head_of(_bare(m)))
+        for d in documents
+        for entity in found[d.id]
+        for m in entity
+    )
+
+
+def _bare(mention: Mention) -> Mention:
+    return Mention(mention.start, mention.end)

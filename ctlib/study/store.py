@@ -4,7 +4,7 @@ runs/ID/run.json              settings, provenance and each epoch's F1; written 
 runs/ID/predictions.parquet   each epoch's predicted test mentions
 runs/ID/model/                the weights of the epoch best on dev
 scores/ID/KEY.parquet         scores of each epoch and document
-tables/NAME-KEY.parquet       tables derived from those
+tables/NAME-KEY-CODE.parquet  tables derived from those; one with a version has no CODE
 unfinished/ID/                what a killed run resumes from
 """
 
@@ -53,9 +53,9 @@ class Store:
     def record(self, run: str) -> dict[str, Any]:
         return read_json(self._folder(run) / "run.json", FORMAT)
 
-    def records(self) -> list[dict[str, Any]]:
+    def records(self, ids: str = "*") -> list[dict[str, Any]]:
         roots = (self.published, self.own)
-        paths = {p.parent.name: p for root in roots for p in root.glob("runs/*/run.json")}
+        paths = {p.parent.name: p for root in roots for p in root.glob(f"runs/{ids}/run.json")}
         return [read_json(path, FORMAT) for _, path in sorted(paths.items())]
 
     def predictions(self, run: str) -> pd.DataFrame:
@@ -73,6 +73,17 @@ class Store:
         """Stored scores. Published ones do not describe a run that the reader trained again."""
         name = f"scores/{system}/{key}.parquet"
         return None if self.owns(system) and not (self.own / name).exists() else self.find(name)
+
+    def table(self, name: str, code: str | None) -> Path:
+        """Where a table is, or else belongs. `code` is the key to the code that computes it."""
+        file = f"tables/{name}-{code}.parquet" if code else f"tables/{name}.parquet"
+        if not self.find(file) and code and (old := self.find(f"tables/{name}.parquet")):
+            # ctlib 0.1 kept no key to the code. The first code that asks is taken to be its own.
+            roots = (self.own, self.published)
+            if not any(any(root.glob(f"tables/{name}-*.parquet")) for root in roots):
+                with atomic(self.own / file) as draft:
+                    draft.write_bytes(old.read_bytes())
+        return self.find(file) or self.own / file
 
     def _folder(self, run: str) -> Path:
         path = self.find(f"runs/{run}/run.json")

@@ -1,7 +1,8 @@
 """The one door from a notebook to results."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, is_dataclass
 from os import PathLike, fspath
 from pathlib import Path
@@ -10,89 +11,144 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from tqdm import tqdm
 
-from ctlib.centering import Settings
+from ctlib import corpora
+from ctlib.centering.settings import DEFAULTS, Settings
 from ctlib.document import Document, Entities
 from ctlib.errors import InputError
+from ctlib.files import digest
 from ctlib.folders import feature_folder
-from ctlib.models import Run, string_match
+from ctlib.models import Run
 from ctlib.models.cost import measure
 from ctlib.study.corpus import Corpus
-from ctlib.study.predictions import to_entities, to_table
-from ctlib.study.scoring import Centering, Coreference
+from ctlib.study.planning import MissingRuns, announce, as_stored
+from ctlib.study.scoring import Centering, Coreference, OneByOne, Scorer, check_name, code_key
 from ctlib.study.store import Store, read_table, write_table
 from ctlib.study.sweep import train_all
+from ctlib.study.systems import BASELINES, NAMED_RUNS, Output, System, as_system
 
 if TYPE_CHECKING:
     from ctlib.models.base import Resolver
 
-System = Run | str
-BASELINES = ("gold", "string-match")
 _SHOWN = ("model", "embedding", "fraction", "seed")
 
 
 class Study:
-    """Results on one corpus. New ones go to the folder `store`; published ones never change."""
+    """Results on one corpus. New ones go to the folder `store`; published ones never change.
+
+    A system is a Run or its settings, a stored run's id, "gold", "string-match", a name in
+    `NAMED_RUNS`, a path to predictions, or a function from a list of documents to a list of their
+    entities. A run that is not stored is trained, or with `train=False` raises `MissingRuns`.
+    """
 
     def __init__(
         self,
         corpus: str | PathLike[str] = "ontogum",
         store: str | PathLike[str] = "store",
         device: str = "auto",
+        train: bool = True,
     ) -> None:
-        self._corpus, self._store = Corpus(fspath(corpus)), Store(fspath(store))
-        self._device = device
+        self._location, self._store = fspath(corpus), Store(fspath(store))
+        self._device, self._may_train = device, train
 
     def scores(
         self,
         systems: Mapping[str, System],
-        settings: Settings,
+        settings: Settings = DEFAULTS,
         epochs: str = "best",
         by_block: bool = False,
+        scorers: Iterable[Callable[[Document, Entities], Any]] = (),
     ) -> pd.DataFrame:
         """Centering scores and coreference counts on test: a row a system, epoch and document.
 
-        `systems` maps a label to a Run, "gold" or "string-match". `epochs` is "all", or "best"
-        for each run's best on dev. `by_block` gives a row for each block, and no counts.
+        `systems` maps a label to a system. `epochs` is "all", or "best" for each run's best on
+        dev. `by_block` gives a row for each block, and no counts. Each of the `scorers`, a
+        `Scorer` or a bare function, adds its columns.
         """
+        own = [OneByOne(s if isinstance(s, Scorer) else Scorer(s)) for s in scorers]
         if epochs not in ("best", "all"):
             raise InputError(f"epochs must be 'best' or 'all', not {epochs!r}")
-        self._train(systems.values())
-        frames = []
-        for label, system in tqdm(systems.items(), "scoring", unit="run", delay=2, leave=False):
-            frame = self._scored(system, Centering(settings, by_block))
-            if not by_block:
-                frame = self._scored(system, Coreference()).merge(frame, on=["epoch", "document"])
-            best = frame.epoch == self._best_epoch(system)
-            about = {name: getattr(system, name, None) for name in _SHOWN}
-            front = {"system": label, "run": self._corpus.id_of(system), **about, "best": best}
-            frame = pd.concat([pd.DataFrame(front), frame], axis=1)
-            frames.append(frame if epochs == "all" else frame[best])
+        if not systems or not isinstance(systems, Mapping):
+            raise InputError(f"systems must map one or more labels to systems, not {systems!r}")
+        if by_block and own:
+            raise InputError("a scorer scores whole documents, so it cannot go with by_block")
+        every: list[OneByOne | Centering] = [] if by_block else [Coreference()]
+        every += [Centering(settings, by_block), *own]
+        corpus, frames, keys = self._corpus, [], [scorer.key for scorer in every]
+        outputs = self._outputs(systems, corpus)
+        for label, output in tqdm(outputs.items(), "scoring", unit="run", delay=2, leave=False):
+            with _naming(label):
+                parts = [self._scored(output, corpus, *p) for p in zip(every, keys, strict=True)]
+            places = parts[0][["epoch", "document"]]
+            about = {name: output.record.get("settings", {}).get(name) for name in _SHOWN}
+            front = {
+                "system": label,
+                "run": output.id,
+                **about,
+                "best": places.epoch == output.best,
+            }
+            numbers = (part.drop(columns=list(places)) for part in parts)
+            frame = pd.concat([pd.DataFrame(front), places, *numbers], axis=1)
+            if len(twice := frame.columns[frame.columns.duplicated()]):
+                raise InputError(f"a scorer gives a column {twice[0]!r}, but that name is taken")
+            frames.append(frame if epochs == "all" else frame[frame.best])
         table = pd.concat(frames, ignore_index=True)
         wide = dict.fromkeys(table.select_dtypes("float32"), float)
         return table.astype({**wide, "fraction": float, "seed": "Int64"})
 
     def predictions(self, system: System, epoch: int | None = None) -> dict[str, Entities]:
         """Each test document's entities, by default at the epoch best on dev."""
-        self._train([system])
+        output = self._output(system)
+        if output.record and epoch not in (None, *output.epochs):
+            last = output.epochs[-1]
+            raise InputError(f"{output.id} has epochs 1 to {last}, and no epoch {epoch}")
+        return output.entities(epoch or output.best)
+
+    def spans(self, system: System) -> pd.DataFrame:
+        """Every epoch's test mentions, a row each: epoch, document, entity, start and end."""
+        return self._output(system).table()
+
+    def id_of(self, system: System) -> str:
+        """The name that a system's scores are stored under, and so its part in a table's key."""
+        system, corpus = as_system(system), self._corpus
         if isinstance(system, Run):
-            return self._store.entities(self._corpus.id_of(system), epoch)
-        ids = [document.id for document in self._corpus.load("test")]
-        return to_entities(predicted(system, self._corpus, self._store), 1, ids)
+            return corpus.id_of(as_stored(system, corpus, self._store))
+        return self._output(system).id
+
+    def describe(self, system: System) -> str:
+        """A phrase that says what a system is."""
+        system = as_system(system)
+        if isinstance(system, str) and system in BASELINES:
+            return "the gold annotation" if system == "gold" else "string match"
+        if isinstance(system, Run | str):
+            return self._run(system).describe()
+        return f"the {'predictions in' if isinstance(system, Path) else 'function'} {_name(system)}"
+
+    def prepare(self, systems: Iterable[System]) -> None:
+        """Train all the missing runs among these now, so that one estimate covers them."""
+        corpus = self._corpus
+        runs = [system for system in map(as_system, systems) if isinstance(system, Run)]
+        stored = dict.fromkeys(as_stored(run, corpus, self._store) for run in runs)
+        self._train([run for run in stored if not self._store.has(corpus.id_of(run))], corpus)
 
     def table(
-        self, name: str, key: Mapping[str, Any], compute: Callable[[], pd.DataFrame]
+        self,
+        name: str,
+        key: Mapping[str, Any],
+        compute: Callable[[], pd.DataFrame],
+        version: int | None = None,
     ) -> pd.DataFrame:
-        """A derived table, computed only if none is stored under this name, corpus and key.
+        """A derived table, computed only if none is stored for this corpus, key and code.
 
-        `key` holds all that determines the table: JSON values, Runs and centering Settings.
-        The table's index is not kept.
+        `key` holds the data that determines the table: JSON values, Runs, centering Settings and
+        Paths. The code is that of `compute` and what it calls. A `version` stands in for the code,
+        for a measurement that an edit must not discard. The table's index is not kept.
         """
-        if not name.replace("-", "_").isidentifier():
-            raise InputError(f"a table's name takes letters, digits, - and _, not {name!r}")
-        file = f"tables/{name}-{self._corpus.key(self._plain(key))}.parquet"
-        if self._store.find(file) is None:
-            write_table(self._store.own / file, compute())
-        return read_table(self._store.find(file) or self._store.own / file)[0]
+        check_name("table", name)
+        if version is not None:
+            return self._kept(name, {**key, "version": version}, compute)
+        text = repr(self._plain(key))  # A name in it may come to stand for another run.
+        named = [self.id_of(run) for word, run in NAMED_RUNS.items() if repr(word) in text]
+        return self._kept(name, key, compute, digest(code_key(compute), named))
 
     def documents(self, split: str) -> tuple[Document, ...]:
         """A split's documents, with syntax. Unlike stored results, this needs the corpus."""
@@ -113,21 +169,20 @@ class Study:
             }
 
         splits = ("train", "dev", "test")
-        return self.table("sizes", {}, lambda: pd.DataFrame(map(size, splits))).set_index("split")
+        return self._kept("sizes", {}, lambda: pd.DataFrame(map(size, splits))).set_index("split")
 
-    def provenance(self, runs: Iterable[Run]) -> pd.DataFrame:
-        """For each run: what it is, its scores at the best epoch, and where it came from."""
-        runs = list(runs)
-        self._train(runs)
+    def provenance(self, runs: Iterable[System]) -> pd.DataFrame:
+        """For each system that is a trained run: what it is, its best scores, and its origin."""
+        systems = [system for system in map(as_system, runs) if isinstance(system, Run | str)]
+        self.prepare(systems)
         rows = []
-        for run in runs:
-            record = self._store.record(self._corpus.id_of(run))
+        for record in filter(None, (self._output(system).record for system in systems)):
             best = record["best_epoch"]
             rows.append(
                 {
                     "run": record["id"],
-                    "resolver": run.describe(),
-                    "seed": run.seed,
+                    "resolver": self.describe(record["id"]),
+                    "seed": record["settings"]["seed"],
                     "best epoch": best,
                     "dev F1": record["dev"][best - 1] and 100 * record["dev"][best - 1],
                     "test F1": 100 * record["test"][best - 1],
@@ -140,64 +195,102 @@ class Study:
             )
         return pd.DataFrame(rows)
 
-    def cost(self, run: Run) -> pd.Series:
+    def cost(self, run: System) -> pd.Series:
         """Prediction speed and peak memory on one CPU thread, on the first dev document."""
 
         def compute() -> pd.DataFrame:
             return pd.DataFrame([measure(self._weights(run), self._corpus.load("dev")[:1])])
 
-        return self.table("cost", {"run": run}, compute).iloc[0]
+        return self._kept("cost", {"run": self._run(run)}, compute).iloc[0]
 
-    def _weights(self, run: Run) -> Path:
-        """The run's saved model. None is published, so a published run is trained again."""
-        train_all([run], self._corpus, self._store.own, self._device)
-        return self._store.home(self._corpus.id_of(run)) / "model"
-
-    def _resolver(self, run: Run) -> "Resolver":
+    def resolver(self, run: System) -> "Resolver":
+        """A run's model. No weights are published, so a published run is trained again."""
+        folder = self._weights(run)
         from ctlib.models.saving import load
 
-        return load(self._weights(run), self._device, feature_folder())
+        return load(folder, self._device, feature_folder())
 
-    def _missing(self, systems: Iterable[System]) -> list[Run]:
-        runs = []
-        for system in dict.fromkeys(systems):
-            if not isinstance(system, Run) and system not in BASELINES:
-                raise InputError(f"a system is a Run, 'gold' or 'string-match', not {system!r}")
-            if isinstance(system, Run) and not self._store.has(self._corpus.id_of(system)):
-                runs.append(system)
-        return runs
+    @property
+    def _corpus(self) -> Corpus:
+        """Made anew each time, since the files may be edited while a Study is open."""
+        return Corpus(self._location)
 
-    def _train(self, systems: Iterable[System]) -> None:
-        if runs := self._missing(systems):
-            print(f"Missing runs to train: {len(runs)}.", file=sys.stderr)
-            train_all(runs, self._corpus, self._store.own, self._device)
+    def _run(self, system: System) -> Run:
+        system = as_system(system)
+        if isinstance(system, str) and (record := self._output(system).record):
+            return Run.of(record["settings"])
+        if not isinstance(system, Run):
+            raise InputError(f"{_name(system)} is not a trained run, so it has no weights")
+        return system
 
-    def _best_epoch(self, system: System) -> int:
-        if isinstance(system, str):
-            return 1
-        return self._store.record(self._corpus.id_of(system))["best_epoch"]
+    def _weights(self, system: System) -> Path:
+        corpus = self._corpus
+        run = as_stored(self._run(system), corpus, self._store)
+        self._train([] if self._store.owns(corpus.id_of(run)) else [run], corpus)
+        return self._store.home(corpus.id_of(run)) / "model"
 
-    def _scored(self, system: System, scorer: Centering | Coreference) -> pd.DataFrame:
-        name = self._corpus.id_of(system)
-        if scorer.cacheable and (path := self._store.scores(name, scorer.key)):
+    def _train(self, runs: Sequence[Run], corpus: Corpus) -> None:
+        if runs:
+            plan = announce(runs, corpus, self._store)
+            if not self._may_train:
+                raise MissingRuns(f"{plan}\nNothing was trained, because train is false.")
+            print(plan, file=sys.stderr)
+            train_all(runs, corpus, self._store.own, self._device)
+
+    def _output(self, system: System) -> Output:
+        [output] = self._outputs({_name(system): system}, self._corpus).values()
+        return output
+
+    def _outputs(self, systems: Mapping[str, System], corpus: Corpus) -> dict[str, Output]:
+        """Runs come last, so that a mistake in another system shows before any training."""
+        outputs, runs = {}, {}
+        for label, given in systems.items():
+            with _naming(label):
+                if isinstance(system := as_system(given), Run):
+                    runs[label] = as_stored(system, corpus, self._store)
+                else:
+                    outputs[label] = Output.of(system, corpus, self._store)
+        self.prepare(runs.values())
+        outputs |= {label: Output.of(run, corpus, self._store) for label, run in runs.items()}
+        return {label: outputs[label] for label in systems}
+
+    def _scored(self, output: Output, corpus: Corpus, scorer: Any, key: str | None) -> pd.DataFrame:
+        if key and (path := self._store.scores(output.id, key)):
             return read_table(path)[0]
-        predictions = predicted(system, self._corpus, self._store)
-        frame = scorer.score(self.documents("test"), predictions, getattr(system, "epochs", 1))
-        if scorer.cacheable:
-            path = self._store.own / "scores" / name / f"{scorer.key}.parquet"
-            write_table(path, frame, {"corpus": self._corpus.name, **scorer.about()})
+        frame = scorer.score(corpus.parsed("test"), output).reset_index(allow_duplicates=True)
+        if key and frame.columns.is_unique:
+            path = self._store.own / "scores" / output.id / f"{key}.parquet"
+            write_table(path, frame, {"corpus": corpus.name, **scorer.about()})
         return frame
+
+    def _kept(
+        self,
+        name: str,
+        key: Mapping[str, Any],
+        compute: Callable[[], pd.DataFrame],
+        code: str | None = None,
+    ) -> pd.DataFrame:
+        path = self._store.table(f"{name}-{self._corpus.key(self._plain(key))}", code)
+        if not path.exists():
+            write_table(path, compute())
+        return read_table(path)[0]
 
     def _plain(self, value: Any) -> Any:
         """A key as JSON. Runs and settings bring their versions, so old tables are not reused."""
         if isinstance(value, Run):
-            return self._corpus.id_of(value)
+            return self.id_of(value)
+        if isinstance(value, Path):
+            return corpora.checksum(value)
         if isinstance(value, Settings):
             if not value.cacheable:
                 raise InputError("a table cannot be stored under a weight function of your own")
             return value.signature
+        if isinstance(value, Scorer):
+            return [value.name, value.version, code_key(value.function)]
         if is_dataclass(value) and not isinstance(value, type):
             return asdict(value)
+        if callable(value):
+            return code_key(value)
         if isinstance(value, Mapping):
             return {str(name): self._plain(item) for name, item in value.items()}
         if isinstance(value, Sequence) and not isinstance(value, str):
@@ -205,10 +298,18 @@ class Study:
         return value
 
 
-def predicted(system: System, corpus: Corpus, store: Store) -> pd.DataFrame:
-    """The table of a system's predictions. Gold's and string match's are made, never stored."""
-    if isinstance(system, Run):
-        return store.predictions(corpus.id_of(system))
-    documents = corpus.parsed("test")
-    gold = [document.entities for document in documents]
-    return to_table(documents, gold if system == "gold" else string_match(documents), 1)
+def _name(system: System) -> str:
+    if isinstance(system, str | Path):
+        return Path(system).name
+    return getattr(system, "__name__", type(system).__name__)
+
+
+@contextmanager
+def _naming(label: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"system {label!r}: {error}") from error
+    except Exception as error:
+        error.add_note(f"The system was {label!r}.")
+        raise

@@ -116,7 +116,7 @@ class Variants:
         examples = cache(partial(corpora.load_gap, "test"))
 
         def compute(run: Run) -> pd.DataFrame:
-            found = self._study._resolver(run).predict(e.document for e in examples())
+            found = self._study.resolver(run).predict(e.document for e in examples())
             rows = {e.document.id: gap_count(e, f) for e, f in zip(examples(), found, strict=True)}
             return _by_document(rows, GAP_COUNTS)
 
@@ -127,7 +127,7 @@ class Variants:
         texts = cache(partial(corpora.load, corpus, "test"))
 
         def compute(run: Run) -> pd.DataFrame:
-            pairs = zip(texts(), self._study._resolver(run).predict(texts()), strict=True)
+            pairs = zip(texts(), self._study.resolver(run).predict(texts()), strict=True)
             rows = {text.id: count(without_singletons(text.entities), e) for text, e in pairs}
             return _by_document(rows, COUNTS)
 
@@ -160,7 +160,7 @@ class Variants:
         return self._table("graphs", {"run": run, "document": document}, compute)
 
     def _centering(self, run: Run) -> "S2ECentering":
-        return cast("S2ECentering", self._study._resolver(run))
+        return cast("S2ECentering", self._study.resolver(run))
 
     def _of_each(
         self,

@@ -11,7 +11,7 @@ from ctlib.centering import METRICS, Settings, score_checkpoints
 from ctlib.document import Document, Entities
 from ctlib.models import Run
 from ctlib.study.predictions import to_table
-from ctlib.study.study import Study, predicted
+from ctlib.study.study import Study
 
 MEASURES = (*METRICS, "kp_z")
 
@@ -32,7 +32,7 @@ class Readings:
     @classmethod
     def of_runs(cls, study: Study, runs: Sequence[Run]) -> Self:
         """Every checkpoint of these trained runs, in order."""
-        tables = [(predicted(run, study._corpus, study._store), run.epochs) for run in runs]
+        tables = [(study.spans(run), run.epochs) for run in runs]
         return cls._joined(held_out(study), tables)
 
     def scores(self, settings: Settings) -> np.ndarray:
@@ -60,4 +60,4 @@ def held_out(study: Study) -> list[Document]:
 
 def resolve(study: Study, run: Run, documents: Sequence[Document]) -> list[Entities]:
     """A run's entities for new documents. No weights are published, so this may train it."""
-    return study._resolver(run).predict(documents)
+    return study.resolver(run).predict(documents)

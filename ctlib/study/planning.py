@@ -1,0 +1,119 @@
+"""Before training: which runs are the same, and what the missing ones will cost."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from ctlib.errors import InputError
+from ctlib.files import digest
+from ctlib.models import Run
+from ctlib.study.corpus import TRAINING_VERSION, Corpus
+from ctlib.study.store import Store, read_table
+
+# The settings that each of our models leaves unread, besides those that Run itself resets.
+UNREAD = {
+    "c2f": (),
+    "c2f+vote": (),
+    "incremental": (),
+    "corefqa": ("ffnn",),
+    **dict.fromkeys(("s2e", "s2e+se", "s2e+se_ct"), ("ffnn", "antecedents")),
+}
+
+
+class MissingRuns(InputError):
+    """A Study with `train=False` needs runs that are not stored."""
+
+
+def essential(run: Run) -> Run:
+    """The run with each setting that it never reads at its default. A user's model may read any."""
+    if run.model not in UNREAD:
+        return run
+    contextual, reader = run.embedding == "contextual", run.model == "corefqa"
+    tuned = run.trained_layers or getattr(run, "adapters", 0) or (reader and run.reader_layers)
+    read = {
+        "layers": contextual,
+        "window": contextual or reader or run.partner,
+        "overlap": contextual or reader or run.partner,
+        "partner_layers": run.partner,
+        "encoder_learning_rate": tuned,
+        "ratio": not run.gold_mentions,
+    }
+    unread = [*UNREAD[run.model], *(name for name, is_read in read.items() if not is_read)]
+    return replace(run, **{name: getattr(Run, name) for name in unread})
+
+
+def as_stored(run: Run, corpus: Corpus, store: Store) -> Run:
+    """The stored run that differs from this one in nothing that it reads, or else the essential."""
+    wanted = essential(run)
+    for candidate in (run, wanted):
+        if store.has(corpus.id_of(candidate)):
+            return candidate
+    for record in store.records(f"{run.model}-{run.embedding}-*"):
+        if (record["checksum"], record["training_version"]) == (corpus.checksum, TRAINING_VERSION):
+            try:
+                stored = Run.of(record["settings"])
+            except InputError:  # A newer ctlib wrote it.
+                continue
+            if essential(stored) == wanted:
+                return stored
+    return wanted
+
+
+def announce(runs: Sequence[Run], corpus: Corpus, store: Store) -> str:
+    """The runs to train, each with the time that the stored runs most like it suggest."""
+    records = store.records()
+    if not records:
+        return f"Missing runs to train: {len(runs)}. No stored run says how long they take."
+    seconds, hardware = zip(*(_estimate(run, records, corpus, store) for run in runs), strict=True)
+    return "\n".join(
+        [
+            f"Missing runs to train: {len(runs)}, in about {_duration(sum(seconds))}, "
+            f"going by stored runs on {'; '.join(sorted(set(hardware)))}.",
+            *(
+                f"  {_duration(time):>8}  {corpus.id_of(run)}: {run.describe()}, seed {run.seed}"
+                for run, time in zip(runs, seconds, strict=True)
+            ),
+        ]
+    )
+
+
+def _estimate(
+    run: Run, records: Sequence[Mapping[str, Any]], corpus: Corpus, store: Store
+) -> tuple[float, str]:
+    """Seconds, scaled from the nearest runs by epochs and training words, and their hardware."""
+    own = asdict(run)
+
+    def distance(record: Mapping[str, Any]) -> tuple:
+        theirs = record["settings"]
+        theirs = {n: tuple(v) if isinstance(v, list) else v for n, v in theirs.items()}
+        differs = {n for n, value in own.items() if theirs.get(n, getattr(Run, n)) != value}
+        costly = ("trained_layers", "adapters", "model", "embedding", "encoder")
+        rest = len(differs - {"seed", "fraction", "epochs"})
+        return *(n in differs for n in costly), record["checksum"] != corpus.checksum, rest
+
+    nearest = min(records, key=distance)
+    alike = [
+        r
+        for r in records
+        if all(r[n] == nearest[n] for n in ("checksum", "hardware"))
+        and distance(r) == distance(nearest)
+    ]
+    shares = [r["settings"]["fraction"] for r in alike]
+    pace = [r["seconds"] / (r["settings"]["epochs"] + r["settings"]["pretraining"]) for r in alike]
+    if len(set(shares)) > 1:  # Predicting dev and test costs the same at every fraction.
+        seconds = max(np.polyval(np.polyfit(shares, pace, 1), run.fraction), min(pace))
+    else:
+        seconds = np.mean(pace) * run.fraction / shares[0]
+    sizes = store.find(f"tables/sizes-{digest(nearest['checksum'], {})}.parquet")
+    if sizes and nearest["checksum"] != corpus.checksum:
+        words = sum(len(document.words) for document in corpus.load("train"))
+        seconds *= words / read_table(sizes)[0].set_index("split").words["train"]
+    return float(seconds) * (run.epochs + run.pretraining), nearest["hardware"]
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

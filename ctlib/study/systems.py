@@ -1,0 +1,142 @@
+"""Whatever gives documents their entities, and the one shape in which scorers see it."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from operator import index
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from ctlib import corpora
+from ctlib.document import Document, Entities, Mention, as_entities
+from ctlib.errors import InputError
+from ctlib.files import digest
+from ctlib.models import Run, string_match
+from ctlib.study.corpus import Corpus
+from ctlib.study.predictions import fit_table, to_entities, to_table
+from ctlib.study.store import Store
+
+Resolve = Callable[[list[Document]], Any]
+System = Run | str | Path | Resolve
+
+NAMED_RUNS = {
+    "strong": Run(
+        model="c2f+vote",
+        members=3,
+        encoder="FacebookAI/roberta-large",
+        layers=(2, 14, 17, 20),
+        partner="FacebookAI/roberta-base",
+        order=2,
+        word_match=True,
+        dropout=0.4,
+        average=0.997,
+        epochs=8,
+    ),
+    "weak": Run(fraction=0.02, epochs=2, learning_rate=0.0002),
+}
+BASELINES: dict[str, Resolve] = {
+    "gold": lambda documents: [document.entities for document in documents],
+    "string-match": string_match,
+}
+
+
+def as_system(value: System | Mapping[str, Any]) -> System:
+    """The system that a notebook parameter stands for.
+
+    A mapping of settings, or a name in `NAMED_RUNS`, gives a Run. Text gives a Path if it is
+    written like one or names a file. Other text is "gold", "string-match" or a stored run's id.
+    """
+    if isinstance(value, Mapping):
+        return Run.of(value)
+    if isinstance(value, str) and value in (*NAMED_RUNS, *BASELINES):
+        return NAMED_RUNS.get(value, value)
+    if isinstance(value, str) and not ({".", "/", os.sep} & {*value} or Path(value).exists()):
+        return value
+    if value and isinstance(value, str | os.PathLike):
+        return Path(value).expanduser()
+    if isinstance(value, Run) or callable(value):
+        return value
+    raise InputError(f"a system is a Run, a name, a run's id, a path or a function, not {value!r}")
+
+
+@dataclass(frozen=True)
+class Output:
+    """What a system predicts on test. Nothing is read until it is asked for."""
+
+    id: str
+    table: Callable[[], pd.DataFrame]
+    entities: Callable[[int], dict[str, Entities]]
+    record: Mapping[str, Any] = field(default_factory=dict)  # Only a trained run has one.
+
+    @property
+    def epochs(self) -> range:
+        return range(1, len(self.record.get("test", [None])) + 1)
+
+    @property
+    def best(self) -> int:
+        return self.record.get("best_epoch", 1)
+
+    @classmethod
+    def of(cls, system: System, corpus: Corpus, store: Store) -> Self:
+        if isinstance(system, Run):
+            system = corpus.id_of(system)
+        if isinstance(system, str) and system not in BASELINES:
+            return cls._stored(system, corpus, store)
+        if isinstance(system, Path):
+            system = partial(corpora.read_predictions, system)
+        resolve = BASELINES[system] if isinstance(system, str) else system
+        documents = partial(corpus.parsed, "test")
+        found = cache(lambda: _checked(resolve(list(documents())), documents()))
+        if not isinstance(system, str):  # Only what they give tells files or functions apart.
+            name = f"own-{corpus.key({})}-{digest(repr(found()))}"
+        elif system == "gold" and not corpus.built_in and not fit_table(documents(), found()):
+            name = f"gold-{corpus.key({'gaps': True})}"  # ctlib 0.1 scored it without them.
+        else:
+            name = corpus.id_of(system)
+        return cls(name, lambda: to_table(documents(), [*found().values()], 1), lambda _: found())
+
+    @classmethod
+    def _stored(cls, name: str, corpus: Corpus, store: Store) -> Self:
+        if not store.has(name):
+            names = ", ".join([*BASELINES, *NAMED_RUNS])
+            raise InputError(f"not a file, one of {names}, or an id that `ctlib runs` lists")
+        record, table = store.record(name), cache(partial(store.predictions, name))
+        if record["checksum"] != corpus.checksum:
+            raise InputError(f"it ran on other files ({record['corpus']}) than {corpus.name}'s")
+        return cls(name, table, lambda n: to_entities(table(), n, record["documents"]), record)
+
+
+def _checked(found: Any, documents: Sequence[Document]) -> dict[str, Entities]:
+    """Each document's entities, from a list in their order or a mapping of their ids."""
+    ids = [document.id for document in documents]
+    if not isinstance(found, Mapping):
+        if not isinstance(found, Sequence) or len(found) > len(ids):
+            shape = f"{len(found)} items" if isinstance(found, Sequence) else type(found).__name__
+            raise InputError(
+                f"expected a list with the entities of each of {len(ids)} documents, "
+                f"{ids[0]} to {ids[-1]}, but got {shape}"
+            )
+        found = dict(zip(ids, found, strict=False))
+    if missing := [name for name in ids if name not in found]:
+        raise InputError(f"no entities for {len(missing)} of {len(ids)} documents: {missing[0]}")
+    return {document.id: _entities(found[document.id], document) for document in documents}
+
+
+def _entities(clusters: Any, document: Document) -> Entities:
+    def mention(span: Any) -> Mention:
+        start, end = map(index, (span.start, span.end) if isinstance(span, Mention) else span)
+        if not 0 <= start <= end < len(document.words):
+            cause = f"({start}, {end}) is not a span of words 0 to {len(document.words) - 1}"
+            raise InputError(f"{document.id}: {cause}")
+        return span if isinstance(span, Mention) else Mention(start, end)
+
+    try:
+        return as_entities(map(mention, cluster) for cluster in clusters)
+    except InputError:
+        raise
+    except (TypeError, ValueError):
+        cause = "expected a list of entities, each a list of Mentions or (start, end) pairs"
+        raise InputError(f"{document.id}: {cause}, but got {clusters!r:.60}") from None
