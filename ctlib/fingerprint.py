@@ -103,7 +103,8 @@ class _Walk:
             self.visit(name, value.pattern)
 
     def wrote(self, function: Any) -> bool:
-        return isinstance(function, FunctionType) and self.enters(function.__globals__["__name__"])
+        module = getattr(function, "__globals__", {}).get("__name__", "__main__")
+        return isinstance(function, FunctionType) and self.enters(module)
 
     def visit_items(self, name: str, items: Any, constant: bool) -> None:
         data = not (constant or isinstance(items, tuple | frozenset))
