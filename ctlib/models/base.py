@@ -1,8 +1,8 @@
 """What every resolver shares: reading words, and resolving documents of any length."""
 
-import importlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,8 +14,12 @@ from ctlib.models.encoders import build_encoder
 from ctlib.models.layers import Dropout, SentenceLSTM
 from ctlib.models.passages import PASSAGE_WORDS, Passage, passages
 from ctlib.models.precision import set_precision
-from ctlib.models.run import MODULES, Run
+from ctlib.models.registry import resolver_class
+from ctlib.models.run import Run
 from ctlib.models.spans import Ranking, Span, cluster
+from ctlib.models.transformer import Encoder
+
+SHORT_WORDS = 200  # Two such texts fit in one window.
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class Inventory:
 
 
 class Resolver(nn.Module):
-    """A resolver is a subclass, in a file of `resolvers/`, whose `forward` ranks antecedents."""
+    """A resolver is a registered subclass whose `forward` ranks antecedents."""
 
     def __init__(self, run: Run, inventory: Inventory, encoder: nn.Module) -> None:
         super().__init__()
@@ -71,8 +75,17 @@ class Resolver(nn.Module):
     def predict(self, documents: Iterable[Document]) -> list[Entities]:
         """The entities of each document, in the documents' order."""
         self.eval()
-        with torch.inference_mode():
-            return [self.resolve(document) for document in documents]
+        found: list[Entities] = []
+        encoders = [part for part in self.modules() if isinstance(part, Encoder)]
+        for group in _groups(documents):
+            short = [
+                p for d in group if len(d.words) <= SHORT_WORDS for p in passages(d, self.device)
+            ]
+            with torch.inference_mode(), ExitStack() as stack:
+                for encoder in encoders:
+                    stack.enter_context(encoder.reading_ahead(short))
+                found += map(self.resolve, group)
+        return found
 
     def resolve(self, document: Document) -> Entities:
         return cluster(self._all_links(document))
@@ -88,16 +101,16 @@ class Resolver(nn.Module):
             done = shift + len(passage)
 
 
-def resolver_class(model: str) -> type[Resolver]:
-    """The resolver that the model's file defines."""
-    module = importlib.import_module(f"ctlib.models.resolvers.{MODULES[model]}")
-    return next(
-        value
-        for value in vars(module).values()
-        if isinstance(value, type)
-        and issubclass(value, Resolver)
-        and value.__module__ == module.__name__
-    )
+def _groups(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """Short documents that follow each other, up to a passage of words; a long one ends a group."""
+    group, words = [], 0
+    for document in documents:
+        group.append(document)
+        words += len(document.words)
+        if len(document.words) > SHORT_WORDS or words > PASSAGE_WORDS:
+            yield group
+            group, words = [], 0
+    yield group
 
 
 def new_resolver(

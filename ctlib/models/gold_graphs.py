@@ -1,5 +1,7 @@
 """Graphs over sentences that are read from the annotation. A model that sees one sees labels."""
 
+from functools import lru_cache
+
 import torch
 from torch import Tensor
 
@@ -18,6 +20,7 @@ def table_of_transitions(same_cb: Tensor, cb_is_cp: Tensor, has_cb: Tensor) -> T
     return torch.where(has_cb[:, None], edges, torch.eye(len(edges), device=edges.device))
 
 
+@lru_cache(maxsize=512)  # Training asks again at every epoch.
 def gold_centers(document: Document) -> tuple[Utterance, ...]:
     """The symbolic centers. As in the learned graph, no sentence is skipped."""
     return centers(document, settings=Settings(nulls="keep"))

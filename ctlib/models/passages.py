@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from ctlib.document import Document, as_entities
+from ctlib.files import digest
 
 PASSAGE_WORDS = 4096
 
@@ -32,6 +33,11 @@ class Passage:
     def sentences(self) -> slice:
         """Which of the source's sentences it holds."""
         return _sentences(self.source, self.offset, self.offset + len(self))
+
+    @cached_property
+    def key(self) -> str:
+        """A digest of all that an encoder reads."""
+        return digest(self.document.words, self.document.sentence_starts, self.document.speakers)
 
     @cached_property
     def sentence_of(self) -> Tensor:

@@ -8,11 +8,12 @@ from torch import Tensor, nn
 
 from ctlib.models.layers import BUCKETS, bucket
 from ctlib.models.passages import Passage
-from ctlib.models.precision import Pretrained, choose_precision, to_bfloat16
+from ctlib.models.precision import Pretrained, to_bfloat16
+from ctlib.models.pretrained import load_pretrained
 from ctlib.models.proposal import ahead
 from ctlib.models.run import Run
 from ctlib.models.spans import NEVER, Span
-from ctlib.models.transformer import layer_stack, load_pretrained, train_top, windows, word_pieces
+from ctlib.models.transformer import layer_stack, train_top, windows, word_pieces
 
 QUESTION_CONTEXT = 6  # Words of the mention's sentence that the question keeps on each side.
 BATCH = 8
@@ -58,8 +59,6 @@ class Reader(Pretrained):
         self.tags = nn.Parameter(0.06 * torch.randn(2 * BUCKETS + 4, self.model.config.hidden_size))
 
     def use(self, precision: str, device: torch.device) -> None:
-        if precision == "int8":  # The tags enter between layers, where ONNX has no input.
-            precision = choose_precision("auto", device, gradients=True)
         super().use(precision, device)
         if precision == "bfloat16":
             to_bfloat16(self.model, device)

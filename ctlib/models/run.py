@@ -2,7 +2,6 @@
 
 import difflib
 import math
-import pkgutil
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -10,17 +9,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from ctlib.errors import InputError
+from ctlib.models.registry import BUILT_IN, admit, check_model
 
-# A resolver is a file in resolvers/, with "_" in its name where the model has "+".
-MODULES = {
-    module.name.replace("_", "+", 1): module.name
-    for module in pkgutil.iter_modules([str(Path(__file__).parent / "resolvers")])
-}
+PRECISIONS = ("auto", "float32", "bfloat16", "int8")  # Like the device, no setting of a run.
 # spaCy's medium pipeline will not do: its pruned table gives unlike words one vector.
 ENCODERS = {"contextual": "FacebookAI/roberta-base", "static": "en_core_web_lg", "one-hot": ""}
 GOLD_GRAPHS = ("gold-transitions", "gold-overlap")
 _CHOICES = {
-    "model": MODULES,
     "embedding": ENCODERS,
     "graph": ("learned", "shuffled", *GOLD_GRAPHS),
     "side": ("candidate", "query", "both"),
@@ -94,9 +89,11 @@ class Run:
     average: float = 0.0
 
     def __post_init__(self) -> None:
+        check_model(_checked("model", self.model, ""))
+        ours = self.model in BUILT_IN  # A user's own model may read any setting.
         for field in fields(self):
             value = _checked(field.name, getattr(self, field.name), field.default)
-            used = _OWNERS.get(field.name, self.model) == self.model
+            used = _OWNERS.get(field.name, self.model) == self.model or not ours
             if field.name in _CHOOSE_CENTERS and self.graph in GOLD_GRAPHS:
                 used = False
             object.__setattr__(self, field.name, value if used else field.default)
@@ -111,7 +108,7 @@ class Run:
             raise InputError(f"overlap must be at most half the window of {self.window}")
         if self.model == "s2e+se_ct" and self.graph not in GOLD_GRAPHS and self.hidden % self.heads:
             raise InputError(f"heads must divide hidden, which is {self.hidden}")
-        if self.model not in ("c2f", "c2f+vote") and (self.order > 1 or self.word_match):
+        if ours and self.model not in ("c2f", "c2f+vote") and (self.order > 1 or self.word_match):
             raise InputError("order and word_match are settings of the model c2f")
         if self.partner and self.members < 2:
             raise InputError("a partner needs at least 2 members")
@@ -130,6 +127,12 @@ class Run:
                 raise InputError(f"unknown training setting {name!r}; {hint}")
         return cls(**settings)
 
+    @classmethod
+    def stored(cls, settings: Mapping[str, Any]) -> Self:
+        """The run in a store's record, whose model need not be registered in this process."""
+        admit(settings.get("model", cls.model))
+        return cls.of(settings)
+
     def changes(self) -> dict[str, Any]:
         """The settings that differ from the defaults."""
         values = ((field, getattr(self, field.name)) for field in fields(self))
@@ -141,7 +144,7 @@ class Run:
         parts = {"encoder": self.encoder, "partner": self.partner, "reader": reader}
         return {setting: name for setting, name in parts.items() if name}
 
-    def _transformers(self) -> dict[str, str]:
+    def transformers(self) -> dict[str, str]:
         """The pretrained parts that are transformers, and not static vectors."""
         parts = self.pretrained().items()
         return {s: name for s, name in parts if s != "encoder" or self.embedding == "contextual"}

@@ -5,26 +5,25 @@ from dataclasses import asdict
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
 
 from ctlib.errors import InputError
-from ctlib.files import atomic, read_json, write_json
+from ctlib.files import read_json, write_json
 from ctlib.models.adapters import merge_adapters
-from ctlib.models.base import Inventory, Resolver, resolver_class
+from ctlib.models.base import Inventory, Resolver
 from ctlib.models.devices import choose_device
 from ctlib.models.encoders import build_encoder
 from ctlib.models.precision import choose_precision, format_1_precision, set_precision
+from ctlib.models.pretrained import load_pretrained
+from ctlib.models.registry import resolver_class
 from ctlib.models.run import Run
-from ctlib.models.transformer import load_pretrained
+from ctlib.models.tensors import read_tensors, write_tensors
 
 FORMAT = 2  # Format 1 has the same files, and runs in the precision that it always did.
 
 
 def save(resolver: Resolver, folder: Path) -> None:
     """Write what training changed. Pretrained parts are only named; `bundle` adds them."""
-    with atomic(folder / "weights.safetensors") as draft:
-        save_file(resolver.learned(), draft)
+    write_tensors(folder / "weights.safetensors", resolver.learned())
     description = {"run": asdict(resolver.run), "inventory": asdict(resolver.inventory)}
     write_json(folder / "model.json", FORMAT, description)
 
@@ -38,19 +37,16 @@ def load(
     chosen = choose_device(device)
     if precision is None:
         precision = format_1_precision(chosen) if description["format"] == 1 else "auto"
-    precision = choose_precision(precision, chosen)
     run, inventory = Run.of(description["run"]), Inventory(**description["inventory"])
     for setting, name in run.pretrained().items():
         if (copy := folder / "pretrained" / Path(name).name).exists():
             run = Run.of(asdict(run) | {setting: str(copy)})
+    precision = choose_precision(precision, run, chosen)
     with torch.random.fork_rng([]):
         encoder = build_encoder(run, inventory.vocabulary, cache)
         resolver = resolver_class(run.model)(run, inventory, encoder)
     path = folder / "weights.safetensors"
-    try:
-        weights = load_file(path)
-    except SafetensorError as error:
-        raise InputError(f"damaged weights: {error}", path) from error
+    weights = read_tensors(path)
     shapes = [{n: w.shape for n, w in some.items()} for some in (weights, resolver.learned())]
     if shapes[0] != shapes[1]:
         raise InputError("these weights do not fit the resolver that model.json describes", path)
@@ -68,7 +64,7 @@ def bundle(source: Path, target: Path) -> None:
     for setting, name in run.pretrained().items():
         copy = target / "pretrained" / Path(name).name
         copy.parent.mkdir(exist_ok=True)
-        if setting in run._transformers():
+        if setting in run.transformers():
             for part in load_pretrained(name, run.window, answers=setting == "reader"):
                 part.save_pretrained(copy)
         elif Path(name).is_file():

@@ -1,21 +1,22 @@
 """The one training loop. It resumes where it was killed, and reaches the same weights."""
 
 import math
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
 from torch import nn
 
 from ctlib.document import Document
 from ctlib.errors import InputError
-from ctlib.files import atomic
+from ctlib.files import unless_damaged
 from ctlib.models.base import Resolver, new_resolver
 from ctlib.models.passages import Passage, crop, passages
 from ctlib.models.run import Run
+from ctlib.models.tensors import read_tensors, write_tensors
 
 WARM_UP_STEPS = 100
 
@@ -45,7 +46,7 @@ def train(
         raise InputError("the training documents have no coreference annotation")
     with _repeatable(device):
         trainer = _Trainer(new_resolver(run, examples, cache, precision), len(examples))
-        done = trainer.restore(state) if state.exists() else 0
+        done = unless_damaged(trainer.restore, state) or 0
         for number in range(done, run.pretraining + run.epochs):
             epoch = number + 1 - run.pretraining
             random = np.random.default_rng([run.seed, number])
@@ -124,12 +125,11 @@ class _Trainer:
             if self.means:
                 parts["mean"] = self.means[name]
             tensors |= {f"{name}/{part}": value for part, value in parts.items()}
-        with atomic(path) as draft:
-            save_file(tensors, draft)
+        write_tensors(path, tensors)
 
     def restore(self, path: Path) -> int:
-        tensors = load_file(path, device=str(self.resolver.device))
-        done = int(tensors.pop("done"))
+        tensors = read_tensors(path)
+        device, done = self.resolver.device, int(tensors.pop("done"))
         for key, value in tensors.items():
             name, part = key.split("/")
             if part == "weight":
@@ -137,7 +137,7 @@ class _Trainer:
             elif part == "mean":
                 self.means[name].copy_(value)
             else:
-                self.optimizer.state[self.weights[name]][part] = value.clone()
+                self.optimizer.state[self.weights[name]][part] = value.to(device, copy=True)
         return done
 
 
@@ -145,6 +145,8 @@ class _Trainer:
 def _repeatable(device: torch.device) -> Iterator[None]:
     """Use deterministic kernels, and leave the caller's random numbers as they were."""
     before = torch.are_deterministic_algorithms_enabled()
+    # A few of CUDA's kernels have no deterministic form, and warn. cuBLAS has one if given this.
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
     torch.use_deterministic_algorithms(True, warn_only=True)
     torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
     try:

@@ -1,8 +1,11 @@
 """Word vectors from any transformers encoder, read in overlapping windows."""
 
+import hashlib
 import math
-from collections.abc import Sequence
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice, pairwise
 from typing import Any, Self
 
 import torch
@@ -14,10 +17,38 @@ from ctlib.models.adapters import add_adapters, drop_out_cheaply
 from ctlib.models.layers import mean_by
 from ctlib.models.passages import Passage
 from ctlib.models.precision import Pretrained, to_bfloat16
+from ctlib.models.pretrained import load_pretrained, revision
 from ctlib.models.run import Run
 
+# Subwords in a batch. A CPU is fastest on one full window, whose activations stay in its cache.
+CPU_BATCH, LARGE_BATCH = 512, 32_768
 
-class Transformer(Pretrained):
+
+class Encoder(Pretrained):
+    """Pretrained word vectors, which cost less for several short passages at once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._ready: dict[str, Tensor] = {}
+
+    def encode(self, passages: Sequence[Passage]) -> list[Tensor]:
+        raise NotImplementedError
+
+    def forward(self, passage: Passage) -> Tensor:
+        ready = self._ready.get(passage.key)
+        return self.encode([passage])[0] if ready is None else ready
+
+    @contextmanager
+    def reading_ahead(self, passages: Sequence[Passage]) -> Iterator[None]:
+        """Encode these together, and answer from that inside the block."""
+        self._ready = dict(zip((p.key for p in passages), self.encode(passages), strict=True))
+        try:
+            yield
+        finally:
+            self._ready = {}
+
+
+class Transformer(Encoder):
     """The run's layers, each normalised and then joined: [words, layers * hidden]."""
 
     def __init__(self, run: Run) -> None:
@@ -34,11 +65,21 @@ class Transformer(Pretrained):
             add_adapters(self.model, stack[-run.trained_layers :], run.adapters)
         else:
             train_top(self.model, stack, run.trained_layers)
+        self._int8: Callable[[Tensor], list[Tensor]] | None = None
 
     def use(self, precision: str, device: torch.device) -> None:
         super().use(precision, device)
         if precision == "bfloat16":
             to_bfloat16(self.model, device)
+        if precision == "int8":
+            from ctlib.models.int8 import int8_encoder
+
+            weights = hashlib.sha256(revision(self.run.encoder).encode())
+            for weight in self.model.parameters():
+                if weight.requires_grad:
+                    weights.update(weight.detach().numpy().tobytes())
+            model, layers = self.model.eval(), self.run.layers
+            self._int8 = int8_encoder(model, self.tokenizer, layers, weights.hexdigest())
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
@@ -46,69 +87,56 @@ class Transformer(Pretrained):
             drop_out_cheaply(self.model, mode)
         return self
 
-    def forward(self, passage: Passage) -> Tensor:
-        ids, owners = subwords(self.tokenizer, passage.document)
+    def encode(self, passages: Sequence[Passage]) -> list[Tensor]:
         # Adapters learn from windows that only touch, which saves a fifth of the work.
         overlap = 0 if self.training and self.run.adapters else self.run.overlap
-        length, starts = windows(len(ids), self.run.window - 2, overlap)
         first, last = torch.tensor([[self.tokenizer.cls_token_id], [self.tokenizer.sep_token_id]])
-        batch = torch.stack([torch.cat([first, ids[s : s + length], last]) for s in starts])
-        # A CPU is faster on one window at a time, whose activations stay in its cache.
-        together = passage.device.type != "cpu" or (self.training and not self.run.adapters)
-        with self.arithmetic(passage.device):
-            outputs = [
-                self.model(input_ids=part, output_hidden_states=True).hidden_states
-                for part in batch.to(passage.device).split(len(batch) if together else 1)
+        inputs, plans = [], []
+        for passage in passages:
+            ids, owners = subwords(self.tokenizer, passage.document)
+            length, starts = windows(len(ids), self.run.window - 2, overlap)
+            inputs += [
+                torch.cat([first, ids[s : s + length], last]).to(passage.device) for s in starts
             ]
-        # Each subword is read in the window where it has the most context.
-        cuts = [0, *((a + length + b) // 2 for a, b in pairwise(starts)), len(ids)]
-        kept = [
-            slice(1 + low - start, 1 + high - start)
-            for start, (low, high) in zip(starts, pairwise(cuts), strict=True)
-        ]
-        layers = []
-        for layer in self.run.layers:
-            read = (window for output in outputs for window in output[layer])
-            states = torch.cat([w[part] for w, part in zip(read, kept, strict=True)]).float()
-            words = mean_by(states, owners.to(passage.device) + 1, len(passage) + 1)[1:]
-            layers.append(nn.functional.layer_norm(words, words.shape[1:]))
-        return torch.cat(layers, dim=1)
+            plans.append((passage, owners.to(passage.device), _kept(length, starts)))
+        states = iter(self._read(inputs))
+        vectors = []
+        for passage, owners, kept in plans:
+            layers = []
+            for read in zip(*islice(states, len(kept)), strict=True):
+                joined = torch.cat([w[part] for w, part in zip(read, kept, strict=True)]).float()
+                words = mean_by(joined, owners + 1, len(passage) + 1)[1:]
+                layers.append(nn.functional.layer_norm(words, words.shape[1:]))
+            vectors.append(torch.cat(layers, dim=1))
+        return vectors
+
+    def _read(self, inputs: Sequence[Tensor]) -> list[Sequence[Tensor]]:
+        """Each window's layers. Only equally long ones share a batch, so that none is padded."""
+        alike = defaultdict(list)
+        for number, ids in enumerate(inputs):
+            alike[len(ids)].append(number)
+        states: dict[int, Sequence[Tensor]] = {}
+        for length, numbers in alike.items():
+            large = inputs[0].is_cuda or (self.training and not self.run.adapters)
+            size = max(1, (LARGE_BATCH if large else CPU_BATCH) // length)
+            for batch in (numbers[i : i + size] for i in range(0, len(numbers), size)):
+                layers = self._layers(torch.stack([inputs[number] for number in batch]))
+                states |= zip(batch, zip(*layers, strict=True), strict=True)
+        return [states[number] for number in range(len(inputs))]
+
+    def _layers(self, ids: Tensor) -> list[Tensor]:
+        if self._int8:
+            return self._int8(ids)
+        with self.arithmetic(ids.device):
+            states = self.model(input_ids=ids, output_hidden_states=True).hidden_states
+        return [states[layer] for layer in self.run.layers]
 
 
-def load_pretrained(name: str, window: int, *, answers: bool = False) -> tuple[Any, Any]:
-    """The tokenizer and model in a folder or on the hub, with its head if it `answers`."""
-    import transformers
-
-    # The loading report lists pretraining heads that an encoder rightly leaves unused.
-    verbosity = transformers.logging.get_verbosity()
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    kind = transformers.AutoModelForQuestionAnswering if answers else transformers.AutoModel
-    # Without a tokenizer configuration, BERT's tokenizer would lower-case a cased model's text.
-    case = {"do_lower_case": False} if name.endswith("-cased") else {}
-    try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, add_prefix_space=True, **case)
-        model = kind.from_pretrained(name, dtype=torch.float32)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot load the encoder {name!r}: {error}") from error
-    finally:
-        transformers.logging.set_verbosity(verbosity)
-    limit = min(
-        tokenizer.model_max_length, getattr(model.config, "max_position_embeddings", window)
-    )
-    if window > limit:
-        raise InputError(f"window is {window}, but {name} reads at most {limit} subwords")
-    return tokenizer, model
-
-
-def hidden_size(name: str) -> int:
-    """The size of an encoder's vectors, without loading its weights."""
-    import transformers
-
-    try:
-        return transformers.AutoConfig.from_pretrained(name).hidden_size
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot load the encoder {name!r}: {error}") from error
+def _kept(length: int, starts: Sequence[int]) -> list[slice]:
+    """The part of each window that is used: a subword is read where it has the most context."""
+    cuts = [0, *((a + length + b) // 2 for a, b in pairwise(starts)), starts[-1] + length]
+    bounds = zip(starts, pairwise(cuts), strict=True)
+    return [slice(1 + low - start, 1 + high - start) for start, (low, high) in bounds]
 
 
 def layer_stack(model: Any) -> nn.ModuleList:

@@ -50,7 +50,7 @@ def train_run(
     try:
         if not Store(store).owns(name):
             chosen = choose_device(device)
-            precision = choose_precision(precision, chosen, gradients=run.fine_tuned)
+            precision = choose_precision(precision, run, chosen, training=True)
             quiet = {} if progress else {"disable": True}
             with tqdm(desc=name, unit="step", leave=False, **quiet) as bar:
                 _train(run, corpus, work, chosen, precision, bar)

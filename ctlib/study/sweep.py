@@ -75,14 +75,14 @@ def _train(
 
 def prefetch(runs: Sequence[Run], corpus: Corpus) -> None:
     """Download what the runs need, for nodes that are offline."""
-    from ctlib.models.transformer import load_pretrained
+    from ctlib.models.pretrained import load_pretrained
 
     for split in ("train", "dev", "test"):
         corpus.load(split)
     needed = {
         (name, run.window, setting == "reader")
         for run in runs
-        for setting, name in run._transformers().items()
+        for setting, name in run.transformers().items()
     }
     for name, window, answers in sorted(needed):
         load_pretrained(name, window, answers=answers)

@@ -3,7 +3,7 @@
 import pytest
 
 from ctlib import InputError
-from ctlib.models.encoders import _read_glove
+from ctlib.models.vectors import read_glove
 
 CLEAN = "cat 1 0 0\n. . . 0 0.5 1\n\x85 0 -1 0\n"
 
@@ -15,7 +15,7 @@ CLEAN = "cat 1 0 0\n. . . 0 0.5 1\n\x85 0 -1 0\n"
 )
 def test_every_layout_gives_the_same_table(tmp_path, text):
     (path := tmp_path / "vectors.txt").write_bytes(text.encode())
-    table = {word: vector.tolist() for word, vector in _read_glove(path).items()}
+    table = {word: vector.tolist() for word, vector in read_glove(path).items()}
     assert table == {"cat": [1, 0, 0], ". . .": [0, 0.5, 1], "\x85": [0, -1, 0]}
 
 
@@ -33,4 +33,4 @@ def test_every_layout_gives_the_same_table(tmp_path, text):
 def test_a_fault_is_named(tmp_path, content, message):
     (path := tmp_path / "vectors.txt").write_bytes(content)
     with pytest.raises(InputError, match=message):
-        _read_glove(path)
+        read_glove(path)

@@ -10,8 +10,8 @@ from ctlib.models.base import new_resolver
 from ctlib.models.passages import passages
 from ctlib.models.proposal import Proposer
 from ctlib.models.reader import Answer
+from ctlib.models.registry import BUILT_IN
 from ctlib.models.resolvers import incremental
-from ctlib.models.run import MODULES
 from ctlib.models.spans import NEVER
 
 CPU = torch.device("cpu")
@@ -59,7 +59,7 @@ def test_corefqa_learns_its_training_document(small, fit, texts):
     assert f1(texts[:1], fit(run, texts[:1]).predict(texts[:1])) > 0.5
 
 
-@pytest.mark.parametrize("model", MODULES)
+@pytest.mark.parametrize("model", BUILT_IN)
 def test_given_gold_mentions_a_resolver_links_only_those(model, small, fit, texts):
     resolver = fit(small(model=model, gold_mentions=True, link_bias=10))
     found = resolver.predict(texts)
@@ -69,7 +69,7 @@ def test_given_gold_mentions_a_resolver_links_only_those(model, small, fit, text
     assert resolver.predict([replace(texts[0], entities=())]) == [()]
 
 
-@pytest.mark.parametrize("model", MODULES)
+@pytest.mark.parametrize("model", BUILT_IN)
 def test_predictions_do_not_read_the_annotation(model, small, fit, texts):
     resolver = fit(small(model=model, epochs=8, learning_rate=0.03), texts[:3])
     bare = [replace(text, entities=(), syntax=None) for text in texts]

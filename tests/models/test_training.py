@@ -76,7 +76,7 @@ def test_a_bundled_model_loads_from_its_folder_alone(settings, tiny, small, fit,
     saving.save(resolver, tmp_path / "head")
     saving.bundle(tmp_path / "head", tmp_path / "model")
     shutil.rmtree(encoder)
-    loaded = load_resolver((tmp_path / "model").rename(tmp_path / "moved"))
+    loaded = load_resolver((tmp_path / "model").rename(tmp_path / "moved"), precision="float32")
     assert expected.numel()
     assert torch.equal(loaded(passage).scores, expected)
 

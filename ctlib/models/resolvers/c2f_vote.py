@@ -14,14 +14,16 @@ from torch import Tensor, nn
 from ctlib.models.base import Inventory, Resolver
 from ctlib.models.encoders import Frozen
 from ctlib.models.passages import Passage
+from ctlib.models.pretrained import configuration
+from ctlib.models.registry import register
 from ctlib.models.resolvers.c2f import C2F
 from ctlib.models.run import Run
 from ctlib.models.spans import Ranking, Span, with_dummy
-from ctlib.models.transformer import hidden_size
 
 NEGLIGIBLE = 0.003  # A smaller probability counts towards "no antecedent".
 
 
+@register("c2f+vote")
 class Vote(Resolver):
     """The run's `members` take turns to read its `encoder` and, if it has one, its `partner`."""
 
@@ -31,10 +33,10 @@ class Vote(Resolver):
         own = replace(run, model="c2f")
         kinds = [(own, inventory, encoder)]
         if run.partner:
-            words = {"encoder": run.partner, "layers": run.partner_layers}
-            words |= {"trained_layers": 0, "adapters": 0}
-            other = Run.of(own.changes() | words | {"embedding": "contextual"})
-            size = len(other.layers) * hidden_size(other.encoder)
+            frozen_words = {"embedding": "contextual", "trained_layers": 0, "adapters": 0}
+            words = {"encoder": run.partner, "layers": run.partner_layers, **frozen_words}
+            other = Run.of(own.changes() | words)
+            size = len(other.layers) * configuration(other.encoder).hidden_size
             frozen = Frozen(other, getattr(encoder, "cache", None))
             kinds.append((other, replace(inventory, size=size), frozen))
         self.members = nn.ModuleList(C2F(*kinds[i % len(kinds)]) for i in range(run.members))

@@ -13,6 +13,7 @@ from ctlib.document import Document, Entities, as_entities
 from ctlib.models.base import Inventory
 from ctlib.models.layers import bucket
 from ctlib.models.passages import Passage, passages
+from ctlib.models.registry import register
 from ctlib.models.resolvers.c2f import C2F
 from ctlib.models.run import Run
 from ctlib.models.spans import Span, marginal_loss
@@ -51,6 +52,7 @@ class Memory:
         self.vectors = self.vectors[kept].detach()  # Gradients stop between segments.
 
 
+@register("incremental")
 class Incremental(C2F):
     def __init__(self, run: Run, inventory: Inventory, encoder: nn.Module) -> None:
         super().__init__(run, inventory, encoder)

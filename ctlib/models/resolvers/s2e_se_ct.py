@@ -13,6 +13,7 @@ from ctlib.models.base import Inventory
 from ctlib.models.gold_graphs import gold_graph, table_of_transitions
 from ctlib.models.layers import BUCKETS, bucket, rows
 from ctlib.models.passages import Passage
+from ctlib.models.registry import register
 from ctlib.models.resolvers.s2e_se import S2ESentences
 from ctlib.models.run import GOLD_GRAPHS, Run
 from ctlib.models.spans import NEVER
@@ -26,6 +27,7 @@ class Transitions(NamedTuple):
     cb: Tensor
 
 
+@register("s2e+se_ct")
 class S2ECentering(S2ESentences):
     def __init__(self, run: Run, inventory: Inventory, encoder: nn.Module) -> None:
         super().__init__(run, inventory, encoder)
