@@ -56,8 +56,7 @@ class _Walk:
             return name in self.attributes
         # Python calls these unasked. It writes some itself, and differently in each version.
         method = vars(owner)[name]
-        written = isinstance(method, FunctionType) and _source(method.__code__)
-        return bool(written) and name not in _FOR_SHOW
+        return name not in _FOR_SHOW and self.wrote(method) and bool(_source(method.__code__))
 
     def first_time(self, value: Any) -> bool:
         new = id(value) not in self.seen

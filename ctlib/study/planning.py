@@ -31,13 +31,14 @@ def essential(run: Run) -> Run:
     if run.model not in UNREAD:
         return run
     contextual, reader = run.embedding == "contextual", run.model == "corefqa"
-    tuned = run.trained_layers or getattr(run, "adapters", 0) or (reader and run.reader_layers)
+    tuned = run.fine_tuned or (reader and run.reader_layers)
     read = {
         "layers": contextual,
         "window": contextual or reader or run.partner,
         "overlap": contextual or reader or run.partner,
         "partner_layers": run.partner,
         "encoder_learning_rate": tuned,
+        "antecedents": run.model != "incremental" or run.pretraining,
         "ratio": not run.gold_mentions,
     }
     unread = [*UNREAD[run.model], *(name for name, is_read in read.items() if not is_read)]

@@ -34,12 +34,8 @@ def to_entities(table: pd.DataFrame, epoch: int, documents: Sequence[str]) -> di
 def fit_table(documents: Sequence[Document], found: Mapping[str, Entities]) -> bool:
     """Whether starts and ends say it all: no mention has a gap, or a head that the tree denies."""
     return not any(
-        m.gaps or (m.head is not None and d.syntax and m.head != d.syntax.head_of(_bare(m)))
+        m.gaps or m.head not in (None, d.syntax and d.syntax.head_of(Mention(m.start, m.end)))
         for d in documents
         for entity in found[d.id]
         for m in entity
     )
-
-
-def _bare(mention: Mention) -> Mention:
-    return Mention(mention.start, mention.end)

@@ -9,12 +9,14 @@ import numpy as np
 import pandas as pd
 
 from ctlib.centering import Recency, Settings, score_checkpoints
+from ctlib.centering.fast.checkpoints import score_readings
 from ctlib.centering.settings import VERSION as CENTERING_VERSION
 from ctlib.document import Document, Entities
 from ctlib.errors import InputError
 from ctlib.evaluation import COUNTS, count
 from ctlib.files import digest
 from ctlib.fingerprint import fingerprint
+from ctlib.study.predictions import fit_table
 from ctlib.study.systems import Output
 
 COREFERENCE_VERSION = 1
@@ -134,13 +136,18 @@ class Centering:
         return cls(settings, about["by_block"])
 
     def score(self, documents: Sequence[Document], output: Output) -> pd.DataFrame:
-        ids, table = pd.Index([document.id for document in documents]), output.table()
-        spans = {name: table[name].to_numpy() for name in ("entity", "start", "end")}
-        spans["checkpoint"] = table.epoch.to_numpy() - 1
-        codes, names = pd.factorize(table.document)
-        spans["document"] = ids.get_indexer(names)[codes]
-        size = len(output.epochs)
-        columns = score_checkpoints(documents, spans, size, self.settings, by_block=self.by_block)
+        ids, settings, by_block = pd.Index([d.id for d in documents]), self.settings, self.by_block
+        if output.record or fit_table(documents, output.entities(1)):
+            table = output.table()
+            spans = {name: table[name].to_numpy() for name in ("entity", "start", "end")}
+            spans["checkpoint"] = table.epoch.to_numpy() - 1
+            codes, names = pd.factorize(table.document)
+            spans["document"] = ids.get_indexer(names)[codes]
+            size = len(output.epochs)
+            columns = score_checkpoints(documents, spans, size, settings, by_block=by_block)
+        else:
+            found = [*output.entities(1).values()]
+            columns = score_readings(documents, [found], settings, by_block=by_block)
         rows = {"epoch": columns.pop("checkpoint") + 1, "document": ids[columns.pop("document")]}
         for name, values in columns.items():
             rows[name] = np.float32(values.round(DECIMALS)) if values.dtype.kind == "f" else values

@@ -9,7 +9,9 @@ unfinished/ID/                what a killed run resumes from
 """
 
 import json
-from collections.abc import Mapping
+import warnings
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ctlib.document import Entities
-from ctlib.errors import InputError
+from ctlib.errors import DamagedFileError, InputError
 from ctlib.files import atomic, check_format, read_json
 from ctlib.folders import study_folder
 from ctlib.study.predictions import to_entities
@@ -51,15 +53,23 @@ class Store:
         return (self.home(run) / "run.json").exists()
 
     def record(self, run: str) -> dict[str, Any]:
-        return read_json(self._folder(run) / "run.json", FORMAT)
+        return self._read(run, "run.json", partial(read_json, version=FORMAT))
 
     def records(self, ids: str = "*") -> list[dict[str, Any]]:
-        roots = (self.published, self.own)
-        paths = {p.parent.name: p for root in roots for p in root.glob(f"runs/{ids}/run.json")}
-        return [read_json(path, FORMAT) for _, path in sorted(paths.items())]
+        """Every run's record, but for the damaged ones."""
+        paths = (
+            p for root in (self.published, self.own) for p in root.glob(f"runs/{ids}/run.json")
+        )
+        records = []
+        for run in sorted({path.parent.name for path in paths}):
+            try:
+                records.append(self.record(run))
+            except DamagedFileError as error:
+                warnings.warn(str(error), stacklevel=2)
+        return records
 
     def predictions(self, run: str) -> pd.DataFrame:
-        return read_table(self._folder(run) / "predictions.parquet")[0]
+        return self._read(run, "predictions.parquet", read_table)[0]
 
     def entities(self, run: str, epoch: int | None) -> dict[str, Entities]:
         """Each test document's predicted entities, by default at the epoch best on dev."""
@@ -74,8 +84,8 @@ class Store:
         name = f"scores/{system}/{key}.parquet"
         return None if self.owns(system) and not (self.own / name).exists() else self.find(name)
 
-    def table(self, name: str, code: str | None) -> Path:
-        """Where a table is, or else belongs. `code` is the key to the code that computes it."""
+    def table(self, name: str, code: str | None) -> str:
+        """The name of a table's file. `code` is the key to the code that computes it."""
         file = f"tables/{name}-{code}.parquet" if code else f"tables/{name}.parquet"
         if not self.find(file) and code and (old := self.find(f"tables/{name}.parquet")):
             # ctlib 0.1 kept no key to the code. The first code that asks is taken to be its own.
@@ -83,13 +93,16 @@ class Store:
             if not any(any(root.glob(f"tables/{name}-*.parquet")) for root in roots):
                 with atomic(self.own / file) as draft:
                     draft.write_bytes(old.read_bytes())
-        return self.find(file) or self.own / file
+        return file
 
-    def _folder(self, run: str) -> Path:
+    def _read(self, run: str, file: str, read: Callable[[Path], Any]) -> Any:
         path = self.find(f"runs/{run}/run.json")
         if path is None:
             raise InputError(f"no run is called {run!r}; `ctlib runs` lists them")
-        return path.parent
+        try:
+            return read(path.with_name(file))
+        except DamagedFileError as error:
+            raise DamagedFileError(f"{error}. Delete {path.parent} to train it again") from error
 
 
 def published_folder() -> Path:
@@ -122,4 +135,4 @@ def read_table(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
             check_format(about, FORMAT, path)
             return file.read().to_pandas(), about
     except pa.ArrowException as error:
-        raise InputError(f"damaged Parquet file: {error}", path) from error
+        raise DamagedFileError(f"damaged Parquet file: {error}", path) from error

@@ -15,7 +15,7 @@ from ctlib import corpora
 from ctlib.centering.settings import DEFAULTS, Settings
 from ctlib.document import Document, Entities
 from ctlib.errors import InputError
-from ctlib.files import digest
+from ctlib.files import digest, unless_damaged
 from ctlib.folders import feature_folder
 from ctlib.models import Run
 from ctlib.models.cost import measure
@@ -78,7 +78,7 @@ class Study:
         for label, output in tqdm(outputs.items(), "scoring", unit="run", delay=2, leave=False):
             with _naming(label):
                 parts = [self._scored(output, corpus, *p) for p in zip(every, keys, strict=True)]
-            places = parts[0][["epoch", "document"]]
+            places = parts[0].iloc[:, :2]  # Each part starts with the same epochs and documents.
             about = {name: output.record.get("settings", {}).get(name) for name in _SHOWN}
             front = {
                 "system": label,
@@ -86,7 +86,7 @@ class Study:
                 **about,
                 "best": places.epoch == output.best,
             }
-            numbers = (part.drop(columns=list(places)) for part in parts)
+            numbers = (part.iloc[:, 2:] for part in parts)
             frame = pd.concat([pd.DataFrame(front), places, *numbers], axis=1)
             if len(twice := frame.columns[frame.columns.duplicated()]):
                 raise InputError(f"a scorer gives a column {twice[0]!r}, but that name is taken")
@@ -98,10 +98,7 @@ class Study:
     def predictions(self, system: System, epoch: int | None = None) -> dict[str, Entities]:
         """Each test document's entities, by default at the epoch best on dev."""
         output = self._output(system)
-        if output.record and epoch not in (None, *output.epochs):
-            last = output.epochs[-1]
-            raise InputError(f"{output.id} has epochs 1 to {last}, and no epoch {epoch}")
-        return output.entities(epoch or output.best)
+        return self._store.entities(output.id, epoch) if output.record else output.entities(1)
 
     def spans(self, system: System) -> pd.DataFrame:
         """Every epoch's test mentions, a row each: epoch, document, entity, start and end."""
@@ -255,8 +252,8 @@ class Study:
         return {label: outputs[label] for label in systems}
 
     def _scored(self, output: Output, corpus: Corpus, scorer: Any, key: str | None) -> pd.DataFrame:
-        if key and (path := self._store.scores(output.id, key)):
-            return read_table(path)[0]
+        if key and (stored := unless_damaged(read_table, self._store.scores(output.id, key))):
+            return stored[0]
         frame = scorer.score(corpus.parsed("test"), output).reset_index(allow_duplicates=True)
         if key and frame.columns.is_unique:
             path = self._store.own / "scores" / output.id / f"{key}.parquet"
@@ -270,10 +267,11 @@ class Study:
         compute: Callable[[], pd.DataFrame],
         code: str | None = None,
     ) -> pd.DataFrame:
-        path = self._store.table(f"{name}-{self._corpus.key(self._plain(key))}", code)
-        if not path.exists():
-            write_table(path, compute())
-        return read_table(path)[0]
+        file = self._store.table(f"{name}-{self._corpus.key(self._plain(key))}", code)
+        if stored := unless_damaged(read_table, self._store.find(file)):
+            return stored[0]
+        write_table(self._store.own / file, compute())
+        return read_table(self._store.own / file)[0]
 
     def _plain(self, value: Any) -> Any:
         """A key as JSON. Runs and settings bring their versions, so old tables are not reused."""

@@ -92,7 +92,7 @@ class Output:
         found = cache(lambda: _checked(resolve(list(documents())), documents()))
         if not isinstance(system, str):  # Only what they give tells files or functions apart.
             name = f"own-{corpus.key({})}-{digest(repr(found()))}"
-        elif system == "gold" and not corpus.built_in and not fit_table(documents(), found()):
+        elif system == "gold" and _has_gaps(corpus):
             name = f"gold-{corpus.key({'gaps': True})}"  # ctlib 0.1 scored it without them.
         else:
             name = corpus.id_of(system)
@@ -107,6 +107,12 @@ class Output:
         if record["checksum"] != corpus.checksum:
             raise InputError(f"it ran on other files ({record['corpus']}) than {corpus.name}'s")
         return cls(name, table, lambda n: to_entities(table(), n, record["documents"]), record)
+
+
+def _has_gaps(corpus: Corpus) -> bool:
+    """No named corpus has, so their stored scores open without them."""
+    documents = () if corpus.built_in else corpus.load("test")
+    return not fit_table(documents, {document.id: document.entities for document in documents})
 
 
 def _checked(found: Any, documents: Sequence[Document]) -> dict[str, Entities]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ctlib.errors import InputError
+from ctlib.errors import DamagedFileError, InputError
 from ctlib.evaluation import COUNTS, conll_f1
 from ctlib.study.corpus import Corpus
 from ctlib.study.scoring import DECIMALS, Centering, Coreference
@@ -43,7 +43,10 @@ def verify(
 
 
 def _fault(path: Path, output: Output, corpus: Corpus) -> str | None:
-    stored, about = read_table(path)
+    try:
+        stored, about = read_table(path)
+    except DamagedFileError:
+        return "it is damaged"
     if "scorer" in about:
         return UNCHECKED
     scorer = Centering.of(about) if "settings" in about else Coreference()
