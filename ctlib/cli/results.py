@@ -37,7 +37,7 @@ def summarise(record: dict) -> dict:
     """A run's record, as `ctlib runs` gives it."""
     from ctlib.models import Run
 
-    run = Run.of(record["settings"])
+    run = Run.stored(record["settings"])
     return {
         "id": record["id"],
         "model": run.model,

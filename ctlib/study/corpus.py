@@ -12,9 +12,14 @@ from ctlib.corpora.named import CORPORA
 from ctlib.document import Document
 from ctlib.files import digest
 from ctlib.models import Run
+from ctlib.models.pretrained import local_checksum
 
 # Stored runs are keyed by this. Raise it with any change that can move a prediction.
 TRAINING_VERSION = 1
+
+
+class EarlyRun(Run):
+    """A run of ctlib 0.1, whose name covers a local encoder's path and not its weights."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +58,11 @@ class Corpus:
         """The name under which a run, "gold" or "string-match" is stored."""
         if isinstance(system, str):
             return f"{system}-{self.key({})}"
-        key = self.key({"training": TRAINING_VERSION, **system.changes()})
-        return f"{system.model}-{system.embedding}-{key}"
+        parts = {"training": TRAINING_VERSION, **system.changes()}
+        weights = [*filter(None, map(local_checksum, system.pretrained().values()))]
+        if weights and not isinstance(system, EarlyRun):
+            parts["weights"] = weights
+        return f"{system.model}-{system.embedding}-{self.key(parts)}"
 
 
 @lru_cache(maxsize=6)

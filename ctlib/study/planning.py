@@ -1,7 +1,9 @@
 """Before training: which runs are the same, and what the missing ones will cost."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from ctlib.errors import InputError
 from ctlib.files import digest
 from ctlib.models import Run
-from ctlib.study.corpus import TRAINING_VERSION, Corpus
+from ctlib.study.corpus import Corpus, EarlyRun
 from ctlib.study.store import Store, read_table
 
 # The settings that each of our models leaves unread, besides those that Run itself resets.
@@ -52,13 +54,16 @@ def as_stored(run: Run, corpus: Corpus, store: Store) -> Run:
         if store.has(corpus.id_of(candidate)):
             return candidate
     for record in store.records(f"{run.model}-{run.embedding}-*"):
-        if (record["checksum"], record["training_version"]) == (corpus.checksum, TRAINING_VERSION):
-            try:
-                stored = Run.of(record["settings"])
-            except InputError:  # A newer ctlib wrote it.
-                continue
-            if essential(stored) == wanted:
+        with suppress(InputError):  # A newer ctlib may have written settings that this one lacks.
+            stored, early = Run.stored(record["settings"]), EarlyRun.of(record["settings"])
+            if essential(stored) == wanted and corpus.id_of(stored) == record["id"]:
                 return stored
+            if essential(stored) == wanted and corpus.id_of(early) == record["id"]:
+                trained = store.find(f"runs/{record['id']}/run.json")
+                roots = [Path(name) for name in stored.pretrained().values() if Path(name).exists()]
+                files = (file for root in roots for file in (root, *root.rglob("*")))
+                if trained and all(f.stat().st_mtime <= trained.stat().st_mtime for f in files):
+                    return early
     return wanted
 
 

@@ -184,7 +184,9 @@ class Study:
                     "dev F1": record["dev"][best - 1] and 100 * record["dev"][best - 1],
                     "test F1": 100 * record["test"][best - 1],
                     "minutes": record["seconds"] / 60,
-                    "hardware": record["hardware"],
+                    "hardware": ", ".join(
+                        record[n] for n in ("hardware", "precision") if n in record
+                    ),
                     "corpus": f"{record['corpus']} ({record['checksum'][:12]})",
                     "commit": record["commit"],
                     "versions": ", ".join(map(" ".join, record["versions"].items())),
@@ -215,7 +217,7 @@ class Study:
     def _run(self, system: System) -> Run:
         system = as_system(system)
         if isinstance(system, str) and (record := self._output(system).record):
-            return Run.of(record["settings"])
+            return Run.stored(record["settings"])
         if not isinstance(system, Run):
             raise InputError(f"{_name(system)} is not a trained run, so it has no weights")
         return system

@@ -1,6 +1,7 @@
 """A user's systems and scorers get what ours get."""
 
 import json
+import os
 import shutil
 from dataclasses import asdict, replace
 
@@ -12,6 +13,7 @@ from ctlib.centering import METRICS, Settings
 from ctlib.cli import main
 from ctlib.evaluation import COUNTS, conll_f1
 from ctlib.study import NAMED_RUNS, MissingRuns, Run, Scorer, Study, as_system
+from ctlib.study.corpus import Corpus
 from ctlib.study.predictions import fit_table
 
 TEST = corpora.load("sample", "test")
@@ -181,17 +183,20 @@ def test_an_open_study_follows_its_corpus_and_scores_gaps(tmp_path):
     study, settings = Study(path.parent, tmp_path / "store"), Settings(permutations=20)
     before = study.scores({"gold": "gold"}, settings)
 
-    def with_gap(m):  # It leaves out the head, so that the mention's rank may change.
-        return Mention(m.start, m.end + 1, (m.head,)) if m.start < m.head else m
+    def with_gap(d, m):  # A subject reaches over its verb, which would otherwise be its head.
+        opens = m.start == m.end and m.start in d.sentence_starts
+        return Mention(m.start, m.start + 2, (m.start + 1,)) if opens else m
 
-    edited = [replace(d, entities=[[*map(with_gap, e)] for e in d.entities]) for d in TEST]
+    edited = [replace(d, entities=[[with_gap(d, m) for m in e] for e in d.entities]) for d in TEST]
     corpora.write(edited, path)
     after, documents = study.scores({"gold": "gold"}, settings), study.documents("test")
     assert any(m.gaps for d in documents for entity in d.entities for m in entity)
     assert conll_f1(after[list(COUNTS)].sum().to_numpy()) == pytest.approx(1)
     direct = centering.score(documents, settings=settings).to_frame()
     pd.testing.assert_frame_equal(after[list(METRICS)], direct[list(METRICS)], atol=1e-3)
-    assert not after[list(METRICS)].equals(before[list(METRICS)])
+    filled = [[[(m.start, m.end) for m in e] for e in d.entities] for d in documents]
+    assert not after.salience.equals(study.scores({"f": lambda _: filled}, settings).salience)
+    assert after.run[0] != before.run[0]
     assert study.predictions("gold") == {d.id: d.entities for d in documents}
 
 
@@ -210,3 +215,22 @@ def test_damaged_scores_and_tables_are_computed_again(study, store, tiny):
     with pytest.warns(UserWarning, match="computing it again"):
         found = study.scores({"run": tiny()}), study.sizes()
     assert all(a.equals(b) for a, b in zip(found, expected, strict=True))
+
+
+def test_a_run_follows_the_weights_of_a_local_encoder(study, store, tiny, tmp_path):
+    vectors = tmp_path / "vectors.txt"
+    vectors.write_text("the 1 2")
+    run = tiny(embedding="static", encoder=str(vectors))
+    first = study.id_of(run)
+    vectors.write_text("the 2 1 0")
+    assert study.id_of(run) != first
+
+    # The name that ctlib 0.1 gave it holds for as long as the file is older than the run.
+    [source], old = store.glob("runs/*"), Corpus("sample").key({"training": 1, **run.changes()})
+    path = source.rename(store / "runs" / f"c2f-static-{old}") / "run.json"
+    record = json.loads(path.read_text()) | {"id": path.parent.name, "settings": asdict(run)}
+    path.write_text(json.dumps(record))
+    assert study.scores({"run": run}).run[0] == path.parent.name
+    os.utime(vectors, (0, path.stat().st_mtime + 1))
+    with pytest.raises(MissingRuns):
+        study.scores({"run": run})
