@@ -76,11 +76,12 @@ def _train(arguments: argparse.Namespace) -> None:
 
 
 def _runs(chapter: str, given: dict[str, Any]) -> list[Run]:
+    from ctlib.experiments.resolvers import labelled_runs
     from ctlib.study import Study, grid
 
     if chapter == "scaling":
         runs = grid(given["embeddings"], given["fractions"], given["seeds"], given["epochs"])
-        return [*runs.values(), *map(Run.of, given["resolvers"].values())]
+        return [*runs.values(), *labelled_runs(given["resolvers"]).values()]
 
     from ctlib.experiments.centering_in_a_resolver.variants import Variants
 

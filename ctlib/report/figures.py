@@ -57,11 +57,12 @@ def use_style() -> None:
     )
 
 
-def baselines(axes: Axes, gold: float, string_match: float, chance: float = 50) -> None:
+def baselines(axes: Axes, gold: float, string_match: float, chance: float | None = 50) -> None:
     """Draw the three lines that a centering score is read against. Each has its own dashes."""
     lines = ("gold", gold, "--"), ("string match", string_match, "-."), ("chance", chance, ":")
     for label, value, dashes in lines:
-        axes.axhline(value, color=COLOURS[label], linestyle=dashes, linewidth=1.3, label=label)
+        if value is not None:
+            axes.axhline(value, color=COLOURS[label], linestyle=dashes, linewidth=1.3, label=label)
 
 
 def by_group(groups: pd.Series) -> dict[str, Any]:

@@ -1,20 +1,21 @@
-"""A cloud of checkpoints: each one's CoNLL F1 and KP, ready to be resampled."""
+"""A cloud of checkpoints: each one's CoNLL F1 and score, ready to be resampled."""
 
-import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
 from hashlib import sha256
+from math import nan
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ctlib.centering import METRICS
 from ctlib.errors import InputError
 from ctlib.evaluation import COUNTS, conll_f1
 from ctlib.stats.intervals import RESAMPLES, Estimate, estimates, stack
 
-# KP in windows, KP on whole documents, and the standardised KP of whole documents.
+# A score in windows, on whole documents, and standardised on whole documents.
 MEASURES = ("windows", "whole", "standardised")
 CHANCE = {"windows": 50, "whole": 50, "standardised": 0}
 BASELINES = ("gold", "string match")
@@ -47,22 +48,34 @@ class Cloud:
     _counts: np.ndarray  # [checkpoints, documents, COUNTS]
     _scores: np.ndarray  # [checkpoints, documents, MEASURES]
     _gold: np.ndarray  # [documents, MEASURES]
+    _percentile: bool = True
 
     @classmethod
-    def of(cls, windows: pd.DataFrame, whole: pd.DataFrame, others: Collection[str] = ()) -> Self:
+    def of(
+        cls,
+        windows: pd.DataFrame,
+        whole: pd.DataFrame,
+        others: Collection[str] = (),
+        metric: str = "kp",
+    ) -> Self:
         """From `Study.scores` of the same systems, among them "gold" and "string match".
 
-        `others` labels the runs that are not on the grid.
+        `others` labels the runs that are not on the grid. `metric` is a centering metric or a
+        scorer's column, which has no standardised form, ceiling or chance level: those are NaN.
         """
-        table, counts, kp, short, blocks = stack(windows, COUNTS, "kp", "short_blocks", "blocks")
-        again, on_whole = stack(whole, ["kp", "kp_z"])
+        if metric not in windows or metric not in whole:
+            raise InputError(f"both tables need a column {metric!r}")
+        percentile, standardised = metric in METRICS, f"{metric}_z"
+        table, counts, own, short, blocks = stack(windows, COUNTS, metric, "short_blocks", "blocks")
+        whole = whole if percentile else whole.assign(**{standardised: nan})
+        again, on_whole = stack(whole, [metric, standardised])
         if not table.equals(again) or not set(BASELINES) <= set(table.system):
             raise InputError("both tables need the same systems, with gold and string match")
-        scores = np.dstack([kp, on_whole])
+        scores = np.dstack([own, on_whole])
         table["f1"] = 100 * conll_f1(counts.sum(axis=1))
         table[list(MEASURES)] = scores.mean(axis=1)
         table["too_short"] = 100 * short.sum(axis=1) / blocks.sum(axis=1)
-        table["at_ceiling"] = 100 * (on_whole[..., 0] >= 99).mean(axis=1)
+        table["at_ceiling"] = 100 * (on_whole[..., 0] >= 99).mean(axis=1) if percentile else nan
         table["group"] = table.embedding.mask(table.system.isin(others), "other resolvers")
 
         fixed = table.system.isin(BASELINES)
@@ -70,7 +83,7 @@ class Cloud:
             raise InputError("there are no runs: give at least one embedding, fraction and seed")
         gold = scores[(table.system == "gold").argmax()]
         baselines = table.set_index("system").loc[list(BASELINES)]
-        return cls(table, baselines, counts, scores, gold).where(~fixed)
+        return cls(table, baselines, counts, scores, gold, percentile).where(~fixed)
 
     def where(self, chosen: ArrayLike) -> Self:
         """The checkpoints at which `chosen` is true."""
@@ -122,7 +135,7 @@ class Cloud:
         if keep is None:
             flat = compute()
         else:
-            key = {"inputs": self._digest(statistic, cells), "measures": list(measures), **options}
+            key = {"inputs": self._digest(cells), "measures": list(measures), **options}
             flat = keep(statistic.__name__, key, compute)
         found = {(name, m): Estimate(*numbers) for name, m, *numbers in flat.to_numpy()}
         return pd.Series(found).unstack()[list(measures)]
@@ -143,16 +156,15 @@ class Cloud:
             found: dict[tuple[str, str], float] = {}
             for measure in measures:
                 m = MEASURES.index(measure)
-                points = Points(f1, scores[:, m], gold[:, m], chance=CHANCE[measure], **shared)
+                chance = CHANCE[measure] if self._percentile else nan
+                points = Points(f1, scores[:, m], gold[:, m], chance=chance, **shared)
                 found |= {(name, measure): value for name, value in statistic(points).items()}
             return found
 
         return compute
 
-    def _digest(self, statistic: Statistic, cells: pd.Series) -> str:
-        """Of the data and the statistic's file, so that an edit to either is never read stale."""
-        module = inspect.getmodule(statistic)  # A notebook's has no file.
-        text = inspect.getsource(module if module and hasattr(module, "__file__") else statistic)
-        text += " ".join([*self.table.run, *cells, *self.table.epoch.astype(str)])
+    def _digest(self, cells: pd.Series) -> str:
+        """Of the data. `keep` sees the statistic's code through the function that it is given."""
+        text = " ".join([*self.table.run, *cells, *self.table.epoch.astype(str)])
         arrays = (array.tobytes() for array in (self._counts, self._scores, self._gold))
         return sha256(b"".join([text.encode(), *arrays])).hexdigest()

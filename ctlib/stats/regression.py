@@ -120,7 +120,7 @@ def dependent_test(
 def segmented(x: ArrayLike, y: ArrayLike, knee: float | None = None) -> Segments:
     """Fit two joined lines. Without a `knee`, try each x that leaves 5% of points each side."""
     x, y = paired(x, y)
-    if len(x) < 5 or not varies(x):
+    if len(x) < 5 or not varies(x) or not np.isfinite(y).all():
         return Segments()
     order = np.argsort(x)
     centre, trim = x.mean(), max(len(x) // 20, 2)

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ctlib import InputError, centering, stats
+from ctlib import InputError, centering, corpora, stats
+from ctlib.document import as_entities
 from ctlib.evaluation import COUNTS, conll_f1
 from ctlib.experiments.choices import probes, specifications
+from ctlib.experiments.choices.readings import Readings
 from ctlib.study import Study, grid
 
 PRIMARY = centering.Settings(window=5, permutations=50)
@@ -49,6 +51,10 @@ def test_the_curve_agrees_with_stored_scores_and_stores_none_of_its_own(study, s
     assert row.r.value == pytest.approx(r(OTHER, "cheap"), abs=1e-3)
     assert row.change.value == pytest.approx(r(OTHER, "cheap") - r(PRIMARY, "kp"), abs=1e-3)
 
+    from_cheap = specifications.correlations(study, RUNS, PRIMARY, [OTHER], "cheap").change
+    expected = r(OTHER, "cheap") - r(PRIMARY, "cheap")
+    assert from_cheap[row.name].value == pytest.approx(expected, abs=1e-3)
+
 
 def test_each_systems_scores_are_those_of_the_study(study):
     systems = {"run": next(iter(RUNS.values())), "gold": "gold"}
@@ -56,6 +62,18 @@ def test_each_systems_scores_are_those_of_the_study(study):
     _, expected = stats.stack(study.scores(systems, OTHER), "salience")
     row = specifications.specification(OTHER, "salience")
     assert np.allclose([found[name].loc[row] for name in systems], expected, atol=2e-3)
+
+
+def test_a_reading_keeps_the_heads_that_its_mentions_declare():
+    def moved(entities):
+        return as_entities([replace(m, start=0, head=m.end) for m in entity] for entity in entities)
+
+    documents = corpora.load("sample", "test")
+    found = {document.id: moved(document.entities) for document in documents}
+    expected, plain = (centering.score(documents, f, PRIMARY).to_frame().kp for f in (found, None))
+    assert not expected.equals(plain)
+    [ours] = Readings.of(documents, [list(found.values())]).score(PRIMARY, "kp")
+    assert ours == pytest.approx(expected)
 
 
 def test_an_empty_grid_is_refused(study):
@@ -71,11 +89,18 @@ def test_variance_goes_to_the_choices_that_make_it():
     assert specifications.explained(0 * rows.weight).isna().all()
 
 
-def test_every_damage_starts_from_golds_own_scores(study):
-    table = probes.damaged(study, PRIMARY)
-    gold = stats.stack(study.scores({"gold": "gold"}, PRIMARY), "kp")[1][0]
-    for _, steps in table.groupby("kind"):
-        assert probes.at_f1(steps, "kp", 100) == pytest.approx(gold, abs=2e-3)
+def gold_scores(study, settings, metric):
+    [scores] = stats.stack(study.scores({"gold": "gold"}, settings), metric)[1]
+    return pytest.approx(scores, abs=2e-3)
+
+
+@pytest.mark.parametrize("metric", ["kp", "cheap"])
+def test_every_probe_starts_from_golds_own_scores(study, metric):
+    gold, whole = (gold_scores(study, s, metric) for s in (PRIMARY, replace(PRIMARY, window=None)))
+    assert probes.reread(study, "gold", PRIMARY, 12, metric).real.to_numpy() == gold
+    for _, steps in probes.damaged(study, PRIMARY, metric).groupby("kind"):
+        assert probes.at_f1(steps, metric, 100) == gold
+        assert probes.at_f1(steps, "whole", 100) == whole
         assert steps.groupby("share").f1.first().is_monotonic_decreasing
 
 
@@ -99,7 +124,7 @@ def test_shuffled_text_is_at_chance_unless_its_links_follow_the_order(study):
 def test_a_new_seed_does_not_run_the_resolver_again(study, monkeypatch):
     run = next(iter(RUNS.values()))
     first = probes.reread(study, run, PRIMARY, 40)
-    monkeypatch.setattr(probes, "resolve", lambda *_: pytest.fail("it needed the weights"))
+    monkeypatch.setattr(Study, "resolver", lambda *_: pytest.fail("it needed the weights"))
     assert probes.reread(study, run, replace(PRIMARY, seed=1), 40).f1.equals(first.f1)
 
 

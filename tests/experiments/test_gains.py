@@ -30,6 +30,13 @@ def test_a_better_score_gains_and_a_worse_one_loses(exact):
     assert better["r_z"].value == 0
 
 
+def test_the_gain_is_that_of_the_metric_asked_for(exact):
+    noise = np.random.default_rng(0).normal(size=len(exact))
+    before, after = (exact.assign(cheap=x, cheap_z=x) for x in (noise, exact.kp))
+    assert gains(before, after, resamples=8)["r"].value == 0
+    assert gains(before, after, "cheap", resamples=8)["r"].value > 0.5
+
+
 def test_both_scores_share_each_resample(exact):
     noisy = exact.assign(kp=np.random.default_rng(0).normal(size=len(exact)))
     assert set(gains(noisy, noisy, resamples=40).values()) == {Estimate(0, 0, 0)}

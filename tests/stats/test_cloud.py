@@ -61,6 +61,19 @@ def test_a_cloud_has_a_point_a_checkpoint_and_keeps_the_baselines_apart():
     assert list(cloud.baselines.index) == ["gold", "string match"]
 
 
+def test_a_cloud_follows_a_column_that_has_no_standardised_form():
+    windows, whole = (t.assign(mine=-t.kp) for t in tables(rising, lambda r: r.f1 / 10, noise=0))
+    cloud = Cloud.of(windows, whole, metric="mine")
+
+    assert np.allclose(cloud.table.windows, -50 - cloud.table.f1 / 2)
+    assert cloud.table[["standardised", "at_ceiling"]].isna().all(axis=None)
+    assert cloud.values(scaling.association).windows["r"] == pytest.approx(-1)
+    assert cloud.values(scaling.trend).standardised.isna().all()
+    assert cloud.values(lambda points: {"chance": points.chance}).isna().all(axis=None)
+    with pytest.raises(InputError, match="column 'yours'"):
+        Cloud.of(windows, whole, metric="yours")
+
+
 def test_a_cloud_needs_runs_and_baselines():
     windows, whole = tables(rising, lambda rows: rows.f1 / 10, ["static"])
     for kept, cause in ((windows.embedding.isna(), "no runs"), (windows.system != "gold", "gold")):

@@ -30,7 +30,8 @@ CONTROLS = {
     "gold-transitions": {"graph": "gold-transitions"},
     "gold-overlap": {"graph": "gold-overlap"},
 }
-# Raise this with any change that can move a table.
+# These tables need weights, so an edit does not discard them. Raise VERSION if it can move one.
+MEASURED = ("gap", "transfer", "tallies", "graphs")
 VERSION = 1
 
 
@@ -181,7 +182,8 @@ class Variants:
     def _table(
         self, name: str, key: Mapping[str, Any], compute: Callable[[], pd.DataFrame]
     ) -> pd.DataFrame:
-        return self._study.table(f"variants-{name}", {**key, "version": VERSION}, compute)
+        version = VERSION if name in MEASURED else None
+        return self._study.table(f"variants-{name}", {**key, "version": VERSION}, compute, version)
 
 
 def _chosen(name: str, given: Sequence[str], known: Iterable[str]) -> list[str]:

@@ -11,17 +11,17 @@ from math import nan
 import numpy as np
 import pandas as pd
 
-from ctlib.centering import Settings, score_checkpoints
+from ctlib.centering import Settings
 from ctlib.document import Document, Entities, seed_of, shuffle
 from ctlib.evaluation import evaluate
 from ctlib.experiments.choices.damage import KINDS, damage, link_lengths
-from ctlib.experiments.choices.readings import MEASURES, Readings, held_out, resolve
+from ctlib.experiments.choices.readings import MEASURES, Readings, held_out
 from ctlib.models import string_match
 from ctlib.study import Run, Study
 from ctlib.study.predictions import to_entities, to_table
 from ctlib.study.scoring import COREFERENCE_VERSION
 
-# These tables are keyed by this. Raise it with any change to the damage or the shuffling.
+# Raise this with any change to the shuffling, which the keys of these tables do not cover.
 VERSION = 1
 SHARES = (0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 DRAWS = 5  # Of each damage.
@@ -30,10 +30,10 @@ LENGTHS = (3, 5, 10, 20, 40)
 SPLITS = ("entities split", "random links cut", "longest links cut")
 
 
-def damaged(study: Study, settings: Settings) -> pd.DataFrame:
+def damaged(study: Study, settings: Settings, metric: str = "kp") -> pd.DataFrame:
     """A row for each `kind` of damage, `share` and `document`, averaged over draws.
 
-    It has the `MEASURES`, the KP of the `whole` document, and the `f1` of the whole corpus.
+    It has the `MEASURES`, `metric` on the `whole` document, and the `f1` of the whole corpus.
     """
 
     def compute() -> pd.DataFrame:
@@ -43,14 +43,16 @@ def damaged(study: Study, settings: Settings) -> pd.DataFrame:
             for (kind, share), draw in product(steps, range(DRAWS))
         ]
         readings = Readings.of(documents, found)
-        whole = _kp(readings, replace(settings, window=None))
+        whole = readings.score(replace(settings, window=None), metric)
         f1 = np.broadcast_to([[_f1(documents, reading)] for reading in found], whole.shape)
         values = np.dstack([readings.scores(settings), whole, f1])
         means = values.reshape(len(steps), DRAWS, -1, values.shape[2]).mean(axis=1)
         levels = {"kind": KINDS, "share": SHARES, "document": [d.id for d in documents]}
         return _table(levels, means, [*MEASURES, "whole", "f1"])
 
-    return study.table("choices-damage", _key(settings, shares=SHARES, draws=DRAWS), compute)
+    return study.table(
+        "choices-damage", _key(settings, metric, shares=SHARES, draws=DRAWS), compute
+    )
 
 
 def at_f1(steps: pd.DataFrame, measure: str, f1: float) -> np.ndarray:
@@ -60,8 +62,10 @@ def at_f1(steps: pd.DataFrame, measure: str, f1: float) -> np.ndarray:
     return np.array([np.interp(-f1, -falling, row, left=nan, right=nan) for row in scores])
 
 
-def reread(study: Study, system: Run | str, settings: Settings, reach: int) -> pd.DataFrame:
-    """Each document's KP when a system reads the `real` text, and when it reads it `shuffled`.
+def reread(
+    study: Study, system: Run | str, settings: Settings, reach: int, metric: str = "kp"
+) -> pd.DataFrame:
+    """Each document's score when a system reads the `real` text, and when it reads it `shuffled`.
 
     A system is a Run, "gold", "string-match", or one of the `SPLITS` of gold, made once for each
     link that is longer than `reach`. The system's `f1` and its percentage of such `long` links are
@@ -90,14 +94,15 @@ def reread(study: Study, system: Run | str, settings: Settings, reach: int) -> p
         return pd.DataFrame(
             {
                 "document": [d.id for d in real],
-                "real": _kp(Readings.of(real, [found]), settings)[0],
-                "shuffled": _kp(Readings.of(mixed, [read(mixed, True)]), settings)[0],
+                "real": Readings.of(real, [found]).score(settings, metric)[0],
+                "shuffled": Readings.of(mixed, [read(mixed, True)]).score(settings, metric)[0],
                 "f1": _f1(real, found),
                 "long": 100 * _long(found, reach),
             }
         )
 
-    return study.table("choices-reread", _key(settings, system=system, reach=reach), compute)
+    key = _key(settings, metric, system=system, reach=reach)
+    return study.table("choices-reread", key, compute)
 
 
 def shuffled(study: Study, settings: Settings) -> pd.DataFrame:
@@ -115,26 +120,26 @@ def shuffled(study: Study, settings: Settings) -> pd.DataFrame:
     return study.table("choices-shuffled", _key(settings, shuffles=SHUFFLES), compute)
 
 
-def by_document_length(study: Study, settings: Settings) -> pd.DataFrame:
-    """Gold on every split: `sentences`, and KP in `windows`, `whole` and `standardised`."""
+def by_document_length(study: Study, settings: Settings, metric: str = "kp") -> pd.DataFrame:
+    """Gold on every split: `sentences`, and scores in `windows`, `whole` and `standardised`."""
 
     def compute() -> pd.DataFrame:
         gold = _gold(_all_documents(study))
-        (whole,) = gold.scores(replace(settings, window=None))
+        (whole,) = gold.scores(replace(settings, window=None), [metric, f"{metric}_z"])
         return pd.DataFrame(
             {
                 "sentences": [len(d.sentence_starts) for d in gold.documents],
-                "windows": _kp(gold, settings)[0],
-                "whole": whole[:, MEASURES.index("kp")],
-                "standardised": whole[:, MEASURES.index("kp_z")],
+                "windows": gold.score(settings, metric)[0],
+                "whole": whole[:, 0],
+                "standardised": whole[:, 1],
             }
         )
 
-    return study.table("choices-lengths", _key(settings), compute)
+    return study.table("choices-lengths", _key(settings, metric), compute)
 
 
-def by_block_length(study: Study, settings: Settings) -> pd.DataFrame:
-    """Gold's `kp` and `kp_z` in full blocks of each `length`, for each `document`.
+def by_block_length(study: Study, settings: Settings, metric: str = "kp") -> pd.DataFrame:
+    """Gold's plain and standardised score in full blocks of each `length`, for each `document`.
 
     The lengths are those that most documents reach, and only those documents count, so that
     every length has the same texts.
@@ -148,23 +153,24 @@ def by_block_length(study: Study, settings: Settings) -> pd.DataFrame:
         sizes = np.array([len(d.sentence_starts) for d in gold.documents])
         tables = []
         for n in lengths:
-            own = replace(settings, window=n)
-            found = score_checkpoints(gold.documents, gold.spans, 1, own, by_block=True)
+            found = gold.columns(replace(settings, window=n), by_block=True)
             full = pd.DataFrame(found)[
                 found["block"] < np.maximum(sizes // n, 1)[found["document"]]
             ]
-            tables.append(full.groupby("document")[["kp", "kp_z"]].mean().assign(length=n))
+            means = full.groupby("document")[[metric, f"{metric}_z"]].mean()
+            tables.append(means.assign(length=n))
         return pd.concat(tables).reset_index()
 
-    return study.table("choices-blocks", _key(settings, lengths=LENGTHS), compute)
+    return study.table("choices-blocks", _key(settings, metric, lengths=LENGTHS), compute)
 
 
 def _resolved(study: Study, run: Run, mixed: list[Document]) -> dict[str, Entities]:
     """Stored apart from any score, since only this needs the run's weights."""
-    key = {"run": run, "version": VERSION}
-    table = study.table(
-        "choices-resolved", key, lambda: to_table(mixed, resolve(study, run, mixed), 1)
-    )
+
+    def compute() -> pd.DataFrame:
+        return to_table(mixed, study.resolver(run).predict(mixed), 1)
+
+    table = study.table("choices-resolved", {"run": run}, compute, version=VERSION)
     return to_entities(table, 1, [document.id for document in mixed])
 
 
@@ -177,10 +183,6 @@ def _gold(documents: Sequence[Document]) -> Readings:
     return Readings.of(documents, [[document.entities for document in documents]])
 
 
-def _kp(readings: Readings, settings: Settings) -> np.ndarray:
-    return readings.scores(settings)[..., MEASURES.index("kp")]
-
-
 def _f1(documents: Sequence[Document], found: Sequence[Entities]) -> float:
     return 100 * evaluate(documents, {d.id: e for d, e in zip(documents, found, strict=True)}).conll
 
@@ -190,7 +192,8 @@ def _long(found: Sequence[Entities], reach: int) -> float:
     return float((lengths > reach).mean()) if len(lengths) else 0.0
 
 
-def _key(settings: Settings, **rest: object) -> dict[str, object]:
+def _key(settings: Settings, metric: str = "kp", **rest: object) -> dict[str, object]:
+    rest |= {} if metric == "kp" else {"metric": metric}  # Tables of KP keep their first keys.
     return {"settings": settings, "version": VERSION, "f1": COREFERENCE_VERSION, **rest}
 
 

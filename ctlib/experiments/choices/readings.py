@@ -1,17 +1,18 @@
 """Scores that are not stored, for tables that keep only a summary of very many."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from ctlib.centering import METRICS, Settings, score_checkpoints
+from ctlib.centering.fast.checkpoints import score_readings
 from ctlib.document import Document, Entities
 from ctlib.models import Run
-from ctlib.study.predictions import to_table
-from ctlib.study.study import Study
+from ctlib.study import Study
+from ctlib.study.predictions import fit_table, to_table
 
 MEASURES = (*METRICS, "kp_z")
 
@@ -23,11 +24,15 @@ class Readings:
     documents: Sequence[Document]
     spans: dict[str, np.ndarray]
     size: int
+    exact: Sequence[Sequence[Entities]] = ()  # Kept where starts and ends do not say it all.
 
     @classmethod
     def of(cls, documents: Sequence[Document], readings: Sequence[Sequence[Entities]]) -> Self:
         """From each reading's entities, in the order of the documents."""
-        return cls._joined(documents, [(to_table(documents, found, 1), 1) for found in readings])
+        joined = cls._joined(documents, [(to_table(documents, found, 1), 1) for found in readings])
+        ids = [document.id for document in documents]
+        fit = all(fit_table(documents, dict(zip(ids, found, strict=True))) for found in readings)
+        return joined if fit else replace(joined, exact=readings)
 
     @classmethod
     def of_runs(cls, study: Study, runs: Sequence[Run]) -> Self:
@@ -35,11 +40,20 @@ class Readings:
         tables = [(study.spans(run), run.epochs) for run in runs]
         return cls._joined(held_out(study), tables)
 
-    def scores(self, settings: Settings) -> np.ndarray:
-        """[readings, documents, MEASURES]"""
-        columns = score_checkpoints(self.documents, self.spans, self.size, settings)
-        values = np.stack([columns[name] for name in MEASURES], axis=1)
+    def columns(self, settings: Settings, by_block: bool = False) -> dict[str, np.ndarray]:
+        if self.exact:
+            return score_readings(self.documents, self.exact, settings, by_block=by_block)
+        return score_checkpoints(self.documents, self.spans, self.size, settings, by_block=by_block)
+
+    def scores(self, settings: Settings, measures: Sequence[str] = MEASURES) -> np.ndarray:
+        """[readings, documents, measures]"""
+        columns = self.columns(settings)
+        values = np.stack([columns[name] for name in measures], axis=1)
         return values.reshape(self.size, len(self.documents), -1)
+
+    def score(self, settings: Settings, metric: str) -> np.ndarray:
+        """[readings, documents]"""
+        return self.scores(settings, [metric])[..., 0]
 
     @classmethod
     def _joined(cls, documents: Sequence[Document], tables: list[tuple[pd.DataFrame, int]]) -> Self:
@@ -56,8 +70,3 @@ class Readings:
 def held_out(study: Study) -> list[Document]:
     """The test documents, sorted by id as in `stats.stack`."""
     return sorted(study.documents("test"), key=lambda document: document.id)
-
-
-def resolve(study: Study, run: Run, documents: Sequence[Document]) -> list[Entities]:
-    """A run's entities for new documents. No weights are published, so this may train it."""
-    return study.resolver(run).predict(documents)

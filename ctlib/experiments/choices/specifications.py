@@ -46,9 +46,13 @@ def specification(setting: Settings, metric: str = "kp") -> tuple:
 
 
 def correlations(
-    study: Study, runs: Mapping[str, Run], primary: Settings, every: Sequence[Settings]
+    study: Study,
+    runs: Mapping[str, Run],
+    primary: Settings,
+    every: Sequence[Settings],
+    metric: str = "kp",
 ) -> pd.DataFrame:
-    """Estimates of `r` with F1 over the runs' checkpoints, and of its `change` from primary KP's.
+    """Estimates of `r` with F1 over the runs' checkpoints, and of its `change` from the primary's.
 
     Runs and documents are resampled as in `Cloud`, and all specifications share the resamples.
     Each window has its own stored table, so a new one does not rescore the rest.
@@ -64,7 +68,7 @@ def correlations(
 
     def compute(group: list[Settings]) -> pd.DataFrame:
         checkpoints, counts = stack(study.scores(runs, primary, "all"), COUNTS)
-        reference = readings().scores(primary)[..., MEASURES.index("kp")]
+        reference = readings().score(primary, metric)
         found = estimates(
             statistics,
             counts,
@@ -83,6 +87,7 @@ def correlations(
         return rows
 
     key = {"runs": list(runs.values()), "primary": primary, "f1": COREFERENCE_VERSION}
+    key |= {} if metric == "kp" else {"metric": metric}  # Tables of KP keep their first keys.
     tables = []
     for window in dict.fromkeys(setting.window for setting in every):
         group = [setting for setting in every if setting.window == window]

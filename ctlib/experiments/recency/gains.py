@@ -15,47 +15,54 @@ from ctlib.stats.regression import correlation
 from ctlib.study import Run, Study
 
 
-class Variants:
+class Memories:
     """Every checkpoint of some runs, under one setting with any memory, or with None.
 
     A memory's scores on each document are too many to publish, so only what is made of them is
     stored. Each memory has its own tables: a new one does not rescore the rest.
     """
 
-    def __init__(self, study: Study, runs: Mapping[str, Run], settings: Settings) -> None:
+    def __init__(
+        self, study: Study, runs: Mapping[str, Run], settings: Settings, metric: str = "kp"
+    ) -> None:
         if not runs:
             raise InputError("there are no runs: give at least one embedding, fraction and seed")
-        self._study, self._runs, self._settings = study, runs, settings
+        self._study, self._runs, self._settings, self._metric = study, runs, settings, metric
         self._plain = self._scores(None)
-        table, counts, kp = stack(self._plain, COUNTS, "kp")
-        self.checkpoints = table.assign(f1=100 * conll_f1(counts.sum(axis=1)), kp=kp.mean(axis=1))
-        self.documents = kp.shape[1]
+        table, counts, plain = stack(self._plain, COUNTS, metric)
+        f1 = 100 * conll_f1(counts.sum(axis=1))
+        self.checkpoints = table.assign(f1=f1, score=plain.mean(axis=1))
+        self.documents = plain.shape[1]
 
-    def kp(self, recency: Recency | None) -> pd.Series:
-        """Each checkpoint's KP, in the order of `checkpoints`."""
+    def scores(self, recency: Recency | None) -> pd.Series:
+        """Each checkpoint's score, in the order of `checkpoints`."""
         if recency is None:
-            return self.checkpoints.kp
+            return self.checkpoints.score
 
         def means() -> pd.DataFrame:
-            return pd.DataFrame({"kp": stack(self._scores(recency), "kp")[1].mean(axis=1)})
+            _, scores = stack(self._scores(recency), self._metric)
+            return pd.DataFrame({self._metric: scores.mean(axis=1)})
 
-        return self._study.table("recency-kp", self._key(recency), means).kp
+        return self._study.table(f"recency-{self._metric}", self._key(recency), means)[self._metric]
 
     def gains(self, recency: Recency) -> dict[str, Estimate]:
         """The memory's `gains` over the plain theory."""
         return self._stored(
             "recency-gains",
             self._key(recency),
-            lambda: gains(self._plain, self._scores(recency), seed=self._settings.seed),
+            lambda: gains(
+                self._plain, self._scores(recency), self._metric, seed=self._settings.seed
+            ),
         )
 
     def controls(self, recency: Recency | None) -> dict[str, Estimate]:
-        """The KP of "gold" and of "string match"."""
+        """The scores of "gold" and of "string match"."""
         settings = replace(self._settings, recency=recency)
 
         def means() -> dict[str, Estimate]:
             scores = self._study.scores({"gold": "gold", "string match": "string-match"}, settings)
-            return {name: mean(kp, seed=settings.seed) for name, kp in scores.groupby("system").kp}
+            by_system = scores.groupby("system")[self._metric]
+            return {name: mean(own, seed=settings.seed) for name, own in by_system}
 
         return self._stored("recency-controls", {"settings": settings}, means)
 
@@ -72,21 +79,28 @@ class Variants:
         def rows() -> pd.DataFrame:
             return pd.DataFrame({"name": n, **asdict(found)} for n, found in compute().items())
 
+        if self._metric != "kp":  # Tables of KP keep their first keys.
+            key = {**key, "metric": self._metric}
         table = self._study.table(name, key, rows)
         return {n: Estimate(*numbers) for n, *numbers in table.itertuples(index=False)}
 
 
 def gains(
-    plain: pd.DataFrame, variant: pd.DataFrame, *, resamples: int = 1000, seed: int = 0
+    plain: pd.DataFrame,
+    variant: pd.DataFrame,
+    metric: str = "kp",
+    *,
+    resamples: int = 1000,
+    seed: int = 0,
 ) -> dict[str, Estimate]:
-    """The variant's r and MI between KP and F1, less the plain score's: "r", "mi" and "r_z".
+    """The variant's r and MI between `metric` and F1, less the plain one's: "r", "mi" and "r_z".
 
-    Both tables are `Study.scores` of the same checkpoints. "r_z" is r for the standardised KP.
+    Both tables are `Study.scores` of the same checkpoints. "r_z" is for the standardised score.
     Each resample of runs and documents serves both scores, since they share F1. Runs are
     resampled within their embedding and fraction.
     """
-    checkpoints, counts, before = stack(plain, COUNTS, ["kp", "kp_z"])
-    others, after = stack(variant, ["kp", "kp_z"])
+    checkpoints, counts, before = stack(plain, COUNTS, [metric, f"{metric}_z"])
+    others, after = stack(variant, [metric, f"{metric}_z"])
     if not checkpoints.equals(others):
         raise InputError("the two tables must score the same checkpoints, in the same order")
 
