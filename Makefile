@@ -10,6 +10,7 @@ INSTALLER ?= $(or $(shell command -v micromamba || command -v mamba || command -
 
 export PATH := $(ENV)/bin:$(PATH)
 export PYTHONNOUSERSITE := 1
+export JUPYTER_PREFER_ENV_PATH := 1
 export CONDA_ALWAYS_YES := true
 export MAMBA_ALWAYS_YES := true
 
@@ -47,6 +48,7 @@ lint: $(READY)
 	$(BIN)/mypy
 
 # Needs chromium and chromedriver on PATH.
+check-book: export CTLIB_STRICT := 1
 check-book: book
 	$(BIN)/pytest -m browser
 

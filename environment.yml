@@ -1,7 +1,6 @@
 name: ctlib
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - pip=26.2.1
@@ -21,6 +20,7 @@ dependencies:
   - pytorch=2.13.0=cpu_generic*
   - transformers=5.17.0
   - safetensors=0.8.0
+  - cloudpickle=3.1.2
   - spacy=3.8.16
   - spacy-model-en_core_web_sm=3.8.0
   - spacy-model-en_core_web_lg=3.8.0

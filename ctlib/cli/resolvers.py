@@ -11,8 +11,10 @@ from ctlib.cli.output import positive, print_json, print_table, print_text
 from ctlib.cli.results import add_store, print_runs, summarise
 from ctlib.errors import InputError
 from ctlib.models import Run
+from ctlib.models.run import PRECISIONS
 
 _DEVICE = "auto, cpu, cuda or cuda:N"
+_PRECISION = "of the encoder (default: auto, the fastest here)"
 
 
 def register(commands: argparse._SubParsersAction) -> None:
@@ -20,6 +22,7 @@ def register(commands: argparse._SubParsersAction) -> None:
     train = commands.add_parser("train", help=summary, description=summary)
     train.add_argument("--corpus", default="ontogum", help="a name or path (default: ontogum)")
     train.add_argument("--device", default="auto", help=_DEVICE)
+    train.add_argument("--precision", choices=PRECISIONS, default="auto", help=_PRECISION)
     train.add_argument("--out", type=Path, metavar="DIR", help="save the model with its encoder")
     add_store(train)
     settings = train.add_argument_group("settings", "The manual's page on resolvers explains them.")
@@ -42,6 +45,7 @@ def register(commands: argparse._SubParsersAction) -> None:
     sweep.add_argument("-f", dest="params", type=Path, metavar="PARAMS", help=text)
     sweep.add_argument("--store", metavar="DIR", help="in place of the store in PARAMS")
     sweep.add_argument("--device", help=f"in place of the device in PARAMS: {_DEVICE}")
+    sweep.add_argument("--precision", choices=PRECISIONS, help=_PRECISION)
     text = "list the missing runs, and download the corpus and encoders that they need"
     sweep.add_argument("--dry-run", action="store_true", help=text)
     where = sweep.add_mutually_exclusive_group()
@@ -59,11 +63,15 @@ def _train(arguments: argparse.Namespace) -> None:
 
     from ctlib.models.saving import bundle
     from ctlib.study.corpus import Corpus
+    from ctlib.study.planning import as_stored
     from ctlib.study.running import train_run
     from ctlib.study.store import Store
 
     corpus, store = Corpus(arguments.corpus), Store(arguments.store)
-    train_run(run, corpus, store.own, arguments.device, wait=True, progress=True)
+    run = as_stored(run, corpus, store)
+    train_run(
+        run, corpus, store.own, arguments.device, arguments.precision, wait=True, progress=True
+    )
     model = store.home(corpus.id_of(run)) / "model"
     if arguments.out:
         bundle(model, arguments.out)
@@ -90,15 +98,20 @@ def _runs(chapter: str, given: dict[str, Any]) -> list[Run]:
 
 def _sweep(arguments: argparse.Namespace) -> None:
     from ctlib.book.parameters import chapter_parameters
+    from ctlib.cli import pools
     from ctlib.study import sweep
     from ctlib.study.corpus import Corpus
+    from ctlib.study.planning import announce, as_stored
     from ctlib.study.store import Store
 
     given = chapter_parameters(arguments.chapter, arguments.params)
     corpus, store = Corpus(given["corpus"]), Store(arguments.store or given["store"])
-    named = {corpus.id_of(run): run for run in _runs(arguments.chapter, given)}
+    runs = [as_stored(run, corpus, store) for run in _runs(arguments.chapter, given)]
+    named = {corpus.id_of(run): run for run in runs}
     missing = {name: run for name, run in named.items() if not store.has(name)}
     print(f"{len(missing)} of {len(named)} runs are missing.", file=sys.stderr)
+    if missing:
+        print(announce(list(missing.values()), corpus, store), file=sys.stderr)
     if arguments.dry_run:
         rows = [{"id": n, "seed": r.seed, "resolver": r.describe()} for n, r in missing.items()]
         (print_json if arguments.json else print_table)(rows)
@@ -106,11 +119,14 @@ def _sweep(arguments: argparse.Namespace) -> None:
             sweep.prefetch(list(missing.values()), corpus)
         return
     pool: AbstractContextManager = nullcontext()
-    if missing and (arguments.scheduler or arguments.slurm):
-        pool = sweep.dask_pool(arguments.scheduler, arguments.slurm)
+    if missing and arguments.scheduler:
+        pool = pools.dask_pool(arguments.scheduler)
+    elif missing and arguments.slurm:
+        pool = pools.slurm_pool(arguments.slurm)
     elif len(missing) > 1 and arguments.workers > 1:
-        pool = sweep.local_pool(min(arguments.workers, len(missing)))
+        pool = pools.local_pool(min(arguments.workers, len(missing)))
     with pool as workers:
         device = arguments.device or given["device"]
-        sweep.train_all(list(missing.values()), corpus, store.own, device, workers)
+        precision = arguments.precision or given.get("precision", "auto")
+        sweep.train_all(list(missing.values()), corpus, store.own, device, workers, precision)
     (print_json if arguments.json else print_runs)([summarise(store.record(n)) for n in named])

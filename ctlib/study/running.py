@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -16,8 +17,8 @@ import torch
 from tqdm import tqdm
 
 from ctlib.document import Document, Entities
-from ctlib.evaluation import conll_f1, count
-from ctlib.files import read_json, write_json
+from ctlib.evaluation import evaluate
+from ctlib.files import read_json, unless_damaged, write_json
 from ctlib.folders import feature_folder
 from ctlib.models import Run, saving
 from ctlib.models.devices import choose_device, describe_device
@@ -56,7 +57,7 @@ def train_run(
                 _train(run, corpus, work, chosen, precision, bar)
             # Scores of the published run of this name describe other predictions.
             shutil.rmtree(store / "scores" / name, ignore_errors=True)
-            _finish(run, corpus, work, home, chosen, precision)
+            _finish(run, corpus, work, home, chosen)
         shutil.rmtree(work, ignore_errors=True)
     finally:
         lock.release()
@@ -73,21 +74,23 @@ def _train(
     # With one checkpoint there is nothing for the dev split to choose.
     dev, test = load("dev") if run.epochs > 1 else (), load("test")
     state, cache = work / "state.safetensors", feature_folder()
+    if not _whole(work):
+        shutil.rmtree(work)
     clock = time.perf_counter()
     for epoch, resolver in train(run, load("train"), device, state, cache, on_step, precision):
         found = resolver.predict(test)
         write_table(work / f"{epoch}.parquet", to_table(test, found, epoch))
-        result = {"dev": _f1(dev, resolver.predict(dev)), "test": _f1(test, found)}
+        result: dict[str, Any] = {"dev": _f1(dev, resolver.predict(dev)), "test": _f1(test, found)}
         if _best([*_epochs(work, epoch - 1), result]) == epoch:
             saving.save(resolver, work / "model")
         seconds, clock = time.perf_counter() - clock, time.perf_counter()
-        write_json(work / f"{epoch}.json", FORMAT, {**result, "seconds": seconds})
+        write_json(
+            work / f"{epoch}.json", FORMAT, result | {"seconds": seconds, "precision": precision}
+        )
         bar.set_postfix(epoch=epoch, dev=result["dev"])
 
 
-def _finish(
-    run: Run, corpus: Corpus, work: Path, home: Path, device: torch.device, precision: str
-) -> None:
+def _finish(run: Run, corpus: Corpus, work: Path, home: Path, device: torch.device) -> None:
     epochs = _epochs(work, run.epochs)
     tables = [read_table(work / f"{epoch}.parquet")[0] for epoch in range(1, run.epochs + 1)]
     write_table(home / "predictions.parquet", pd.concat(tables))
@@ -109,9 +112,17 @@ def _finish(
             **{name: version(name) for name in ("ctlib", "torch", "transformers", "numpy")},
         },
         "hardware": describe_device(device),
-        "precision": precision,
+        # A run may be resumed on another machine. An epoch of format 1 names no precision.
+        "precision": " and ".join(dict.fromkeys(e.get("precision", "unknown") for e in epochs)),
     }
     write_json(home / "run.json", FORMAT, record)
+
+
+def _whole(work: Path) -> bool:
+    """Whether a run can resume from this folder. Training checks its own state."""
+    readers: dict[str, Any] = {".json": partial(read_json, version=FORMAT), ".parquet": read_table}
+    paths = (path for path in work.glob("*.*") if path.suffix in readers)
+    return all(unless_damaged(readers[path.suffix], path) for path in paths)
 
 
 def _epochs(work: Path, last: int) -> list[dict[str, Any]]:
@@ -125,8 +136,8 @@ def _best(epochs: Sequence[dict[str, Any]]) -> int:
 
 
 def _f1(documents: Sequence[Document], found: Sequence[Entities]) -> float | None:
-    counts = [count(d.entities, entities) for d, entities in zip(documents, found, strict=True)]
-    return float(conll_f1(sum(counts[1:], counts[0]))) if counts else None
+    named = {d.id: entities for d, entities in zip(documents, found, strict=True)}
+    return evaluate(documents, named).conll if documents else None
 
 
 def _commit() -> str | None:

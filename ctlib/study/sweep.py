@@ -1,19 +1,17 @@
-"""Many runs: which they are, and the processes or Dask workers that train them."""
+"""Many runs: which they are, and training them here or in a pool of workers."""
 
-import multiprocessing
-import os
-import threading
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
-from contextlib import contextmanager
+import pickle
+import sys
+from collections.abc import Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Executor, as_completed
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from ctlib.centering.fast.batches import usable_cores
 from ctlib.errors import InputError
-from ctlib.models import Run
+from ctlib.models import Run, register, resolver_class
+from ctlib.models.registry import BUILT_IN
 from ctlib.study.corpus import Corpus
 from ctlib.study.store import Store
 
@@ -37,7 +35,12 @@ def grid(
 
 
 def train_all(
-    runs: Sequence[Run], corpus: Corpus, store: Path, device: str, pool: Executor | None = None
+    runs: Sequence[Run],
+    corpus: Corpus,
+    store: Path,
+    device: str,
+    pool: Executor | None = None,
+    precision: str = "auto",
 ) -> None:
     """Train the runs that the store lacks, here or in a pool. Others may be at the same runs."""
 
@@ -47,14 +50,14 @@ def train_all(
 
     # The first round passes over runs that another sweep holds; the second waits for them.
     for wait in (False, True):
-        jobs = [(run, corpus, store, device, wait) for run in missing()]
+        jobs = [(run, corpus, store, device, precision, wait) for run in missing()]
         if not jobs:
             return
         if pool is None:
             for job in tqdm(jobs, desc="training", unit="run"):
                 _train(*job, progress=True)
             continue
-        futures = [pool.submit(_train, *job) for job in jobs]
+        futures = [pool.submit(_train, *job, sent=_pickled(job[0].model)) for job in jobs]
         try:
             for future in tqdm(as_completed(futures), "training", len(jobs), unit="run"):
                 future.result()
@@ -66,11 +69,33 @@ def train_all(
 
 
 def _train(
-    run: Run, corpus: Corpus, store: Path, device: str, wait: bool, *, progress: bool = False
+    run: Run,
+    corpus: Corpus,
+    store: Path,
+    device: str,
+    precision: str,
+    wait: bool,
+    *,
+    progress: bool = False,
+    sent: bytes | None = None,
 ) -> None:
     from ctlib.study.running import train_run  # Only the process that trains loads torch.
 
-    train_run(run, corpus, store, device, wait=wait, progress=progress)
+    if sent:
+        register(run.model)(pickle.loads(sent))
+    train_run(run, corpus, store, device, precision, wait=wait, progress=progress)
+
+
+def _pickled(model: str) -> bytes | None:
+    """A user's resolver class with its code, as a worker cannot import a notebook."""
+    if model in BUILT_IN:
+        return None
+    import cloudpickle
+
+    resolver = resolver_class(model)
+    if not resolver.__module__.startswith("ctlib.") and resolver.__module__ in sys.modules:
+        cloudpickle.register_pickle_by_value(sys.modules[resolver.__module__])
+    return cloudpickle.dumps(resolver)
 
 
 def prefetch(runs: Sequence[Run], corpus: Corpus) -> None:
@@ -86,43 +111,3 @@ def prefetch(runs: Sequence[Run], corpus: Corpus) -> None:
     }
     for name, window, answers in sorted(needed):
         load_pretrained(name, window, answers=answers)
-
-
-def local_pool(workers: int) -> Executor:
-    """Processes that share this machine's cores, and its GPU if it has one."""
-    threads = max(1, usable_cores() // workers)
-    context = multiprocessing.get_context("spawn")
-    return ProcessPoolExecutor(workers, context, initializer=_start_worker, initargs=(threads,))
-
-
-def _start_worker(threads: int) -> None:
-    import torch
-
-    def leave_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    torch.set_num_threads(threads)
-    threading.Thread(target=leave_with_parent, daemon=True).start()
-
-
-@contextmanager
-def dask_pool(address: str | None, slurm_jobs: int | None = None) -> Iterator[Executor]:
-    """Workers of the scheduler at `address`, or of SLURM jobs as Dask's configuration has them."""
-    from distributed import Client
-
-    if address:
-        with Client(address) as client:
-            yield client.get_executor(pure=False)
-        return
-    from dask_jobqueue import SLURMCluster
-
-    try:
-        # One run at a time in each process: training seeds the process's random numbers.
-        cluster = SLURMCluster(worker_extra_args=["--nthreads", "1"])
-    except ValueError as error:
-        raise InputError(f"Dask's jobqueue.slurm configuration is incomplete: {error}") from error
-    with cluster, Client(cluster) as client:
-        cluster.scale(jobs=slurm_jobs)
-        yield client.get_executor(pure=False)

@@ -79,7 +79,10 @@ report.say(report.plain(bytes.fromhex("3c623e2a782a202479242060").decode()))
         ("", "{source}`ctlib.absent`", r"book/one\.ipynb.*no source for ctlib\.absent"),
     ],
 )
-def test_a_failed_chapter_is_named_and_the_last_book_stays(study, code, prose, message):
+def test_a_failed_chapter_is_named_and_the_last_book_stays(
+    study, code, prose, message, monkeypatch
+):
+    monkeypatch.setenv("CTLIB_STRICT", "1")
     write_chapter(study, code, prose)
     with pytest.raises(InputError, match=message):
         build(folder=study)
@@ -88,10 +91,20 @@ def test_a_failed_chapter_is_named_and_the_last_book_stays(study, code, prose, m
 
 
 def test_a_chapter_builds_alone_beside_the_book(study, monkeypatch, capfd):
-    write_chapter(study, prose="See {doc}`index` and [the front](index.md).")
+    # Neither a library's warning nor a stray kernel in the user's home may stop a reader's build.
+    code = "import warnings; warnings.warn('no deterministic kernel')"
+    write_chapter(study, code, "See {doc}`index` and [the front](index.md).")
+    stray = study / "home/kernels/python3"
+    stray.mkdir(parents=True)
+    (stray / "kernel.json").write_text('{"argv": ["false"], "language": "python"}')
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(study / "home"))
+    monkeypatch.setenv("JUPYTER_PREFER_ENV_PATH", "0")
+    monkeypatch.delenv("CTLIB_STRICT", raising=False)
     monkeypatch.chdir(study)
     assert main(["book", "one", "--json"]) == 0
-    assert capfd.readouterr().out == '{"book": "_build/one/index.html"}\n'
+    printed = capfd.readouterr()
+    assert printed.out == '{"book": "_build/one/index.html"}\n'
+    assert "UserWarning: no deterministic kernel" in printed.err
     assert (study / "_build/one/book/one.html").is_file()
     assert (study / "_build/html/index.html").read_text() == "the last good book"
 

@@ -1,13 +1,17 @@
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import torch
+import transformers
 
 from ctlib import InputError
 from ctlib.document import Document
 from ctlib.models import encoders
 from ctlib.models.encoders import Frozen
 from ctlib.models.passages import passages
+from ctlib.models.pretrained import configuration, load_pretrained
 from ctlib.models.transformer import Transformer, subwords, windows
 
 
@@ -95,3 +99,24 @@ def test_spacy_vectors_put_like_words_together(small):
 def test_settings_that_the_encoder_cannot_meet(settings, cause, tiny, small):
     with pytest.raises(InputError, match=cause):
         Transformer(small(encoder=tiny(), **settings))
+
+
+def test_new_weights_under_an_old_name_get_new_features(tiny, small, texts, tmp_path):
+    folder, vectors = shutil.copytree(tiny(), tmp_path / "encoder"), tmp_path / "glove.txt"
+    runs = [small(encoder=str(folder)), small(embedding="static", encoder=str(vectors))]
+    passage = whole(Document("d", ("the", "cat"), (0,)))
+    vectors.write_text("the 1 0 0\ncat 0 1 0\n")
+    before = [Frozen(run, tmp_path / "cache")(passage) for run in runs]
+    vectors.write_text("the 0 0 1\ncat 0 1 0\n")
+    torch.manual_seed(1)
+    transformers.AutoModel.from_config(configuration(str(folder))).save_pretrained(folder)
+    after = [Frozen(run, tmp_path / "cache")(passage) for run in runs]
+    assert not any(map(torch.equal, before, after))
+
+
+@pytest.mark.parametrize("words, read", [(["Bill", "bill"], "Bill"), (["bill"], "bill")])
+def test_the_vocabulary_says_whether_an_encoder_is_cased(words, read, tiny, tmp_path):
+    for name in ("config.json", "model.safetensors"):
+        shutil.copy(Path(tiny(), name), tmp_path)
+    (tmp_path / "vocab.txt").write_text("\n".join(["[PAD]", "[UNK]", "[CLS]", "[SEP]", *words]))
+    assert load_pretrained(str(tmp_path), 64)[0].tokenize("Bill") == [read]

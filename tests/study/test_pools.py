@@ -1,0 +1,80 @@
+"""SLURM is played by shell scripts, whose jobs are processes on this machine."""
+
+import multiprocessing
+import os
+import time
+from pathlib import Path
+
+import dask
+import pytest
+import torch
+
+from ctlib import InputError
+from ctlib.cli import pools
+
+
+@pytest.fixture
+def slurm(tmp_path, monkeypatch):
+    """Call it with the body of each command."""
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setattr(pools, "POLL_SECONDS", 0.1)
+
+    def install(**commands):
+        for name, body in ({"scancel": ""} | commands).items():
+            (tmp_path / name).write_text(f"#!/bin/sh\ncd {tmp_path}\n{body}\n")
+            (tmp_path / name).chmod(0o755)
+
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    settings = {"scheduler-options": local, "cores": 2, "processes": 1, "memory": "8GB"}
+    with dask.config.set({f"jobqueue.slurm.{name}": value for name, value in settings.items()}):
+        yield install
+
+
+def test_a_job_keeps_the_users_arguments_and_has_one_thread(slurm, tmp_path):
+    slurm(sbatch='cp "$1" job; echo 7', squeue="echo 7")
+    with dask.config.set({"jobqueue.slurm.worker-extra-args": ["--lifetime", "1h"]}):
+        with pools.slurm_pool(1):
+            script = (tmp_path / "job").read_text()
+    assert "--cpus-per-task=2" in script
+    assert "--lifetime 1h" in script
+    assert script.split("--nthreads")[-1].split()[0] == "1"
+
+
+def test_an_incomplete_configuration_is_named(slurm):
+    with dask.config.set({"jobqueue.slurm.cores": None}):
+        with pytest.raises(InputError, match="configuration is incomplete"), pools.slurm_pool(1):
+            pass
+
+
+def test_a_refusal_is_repeated(slurm):
+    slurm(sbatch="echo 'invalid partition specified: gpu' >&2; exit 1")
+    with pytest.raises(InputError, match="refused 2 of 2 jobs: invalid partition specified: gpu"):
+        with pools.slurm_pool(2):
+            pass
+
+
+def test_a_job_that_ends_before_its_worker_starts_stops_the_sweep(slurm):
+    slurm(sbatch="echo 7", squeue="echo 6")
+    with pytest.raises(InputError, match=r"jobs \(7\) have ended"), pools.slurm_pool(1) as pool:
+        pool.submit(os.getpid).result(timeout=60)
+
+
+def test_a_job_that_reaches_its_walltime_stops_the_sweep_even_without_squeue(slurm, tmp_path):
+    start = 'cp "$1" job; setsid bash job >log 2>&1 & echo $! >pid; echo 7'
+    slurm(sbatch=start, squeue="exit 1", scancel="kill -9 -$(cat pid); true")
+    with pytest.raises(InputError, match="walltime.*resume"), pools.slurm_pool(1) as pool:
+        assert pool.submit(os.getpid).result(timeout=120) != os.getpid()
+        work = pool.submit(time.sleep, 600)
+        os.killpg(int(Path(tmp_path, "pid").read_text()), 9)
+        work.result(timeout=60)
+
+
+def test_local_workers_share_the_jobs_cores_and_stop_with_the_sweep(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 128)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(3)), raising=False)
+    with pytest.raises(KeyboardInterrupt), pools.local_pool(1) as pool:
+        assert pool.submit(torch.get_num_threads).result() == 3
+        worker = pool.submit(os.getpid).result()
+        pool.submit(time.sleep, 3600)
+        raise KeyboardInterrupt
+    assert worker not in [child.pid for child in multiprocessing.active_children()]
