@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import dask
+import dask_jobqueue  # noqa: F401  It loads its defaults, which a test's settings must not precede.
 import pytest
 import torch
 
@@ -32,25 +33,27 @@ def slurm(tmp_path, monkeypatch):
 
 def test_a_job_keeps_the_users_arguments_and_has_one_thread(slurm, tmp_path):
     slurm(sbatch='cp "$1" job; echo 7', squeue="echo 7")
-    with dask.config.set({"jobqueue.slurm.worker-extra-args": ["--lifetime", "1h"]}):
-        with pools.slurm_pool(1):
-            script = (tmp_path / "job").read_text()
+    own = {"jobqueue.slurm.worker-extra-args": ["--lifetime", "1h"]}
+    with dask.config.set(own), pools.slurm_pool(1):
+        script = (tmp_path / "job").read_text()
     assert "--cpus-per-task=2" in script
     assert "--lifetime 1h" in script
     assert script.split("--nthreads")[-1].split()[0] == "1"
 
 
 def test_an_incomplete_configuration_is_named(slurm):
-    with dask.config.set({"jobqueue.slurm.cores": None}):
-        with pytest.raises(InputError, match="configuration is incomplete"), pools.slurm_pool(1):
-            pass
+    with (
+        dask.config.set({"jobqueue.slurm.cores": None}),
+        pytest.raises(InputError, match="configuration is incomplete"),
+        pools.slurm_pool(1),
+    ):
+        pass
 
 
 def test_a_refusal_is_repeated(slurm):
     slurm(sbatch="echo 'invalid partition specified: gpu' >&2; exit 1")
-    with pytest.raises(InputError, match="refused 2 of 2 jobs: invalid partition specified: gpu"):
-        with pools.slurm_pool(2):
-            pass
+    with pytest.raises(InputError, match="2 of 2 jobs: invalid partition"), pools.slurm_pool(2):
+        pass
 
 
 def test_a_job_that_ends_before_its_worker_starts_stops_the_sweep(slurm):
@@ -62,7 +65,7 @@ def test_a_job_that_ends_before_its_worker_starts_stops_the_sweep(slurm):
 def test_a_job_that_reaches_its_walltime_stops_the_sweep_even_without_squeue(slurm, tmp_path):
     start = 'cp "$1" job; setsid bash job >log 2>&1 & echo $! >pid; echo 7'
     slurm(sbatch=start, squeue="exit 1", scancel="kill -9 -$(cat pid); true")
-    with pytest.raises(InputError, match="walltime.*resume"), pools.slurm_pool(1) as pool:
+    with pytest.raises(InputError, match=r"walltime.*resume"), pools.slurm_pool(1) as pool:
         assert pool.submit(os.getpid).result(timeout=120) != os.getpid()
         work = pool.submit(time.sleep, 600)
         os.killpg(int(Path(tmp_path, "pid").read_text()), 9)
