@@ -19,7 +19,7 @@ LAYERS = [
     {"models", "stats"},
     {"study"},
     {"viewer"},
-    {"report"},
+    {"essays", "report"},
     {"experiments"},
     {"book"},
     {"cli"},

@@ -4,14 +4,14 @@ Read `roles`, `ranking`, `definition` and `metrics` for the theory, and `permuta
 `calibration` for the scores. `fast` computes the same things quickly.
 """
 
+from typing import Any
+
 from ctlib.centering.calibration import calibrated
 from ctlib.centering.definition import centers
 from ctlib.centering.fast.checkpoints import score_checkpoints
-from ctlib.centering.fitting import fit_recency
 from ctlib.centering.metrics import METRICS
 from ctlib.centering.ranking import Center, Utterance
 from ctlib.centering.results import Scores
-from ctlib.centering.role_check import role_accuracy
 from ctlib.centering.scoring import score
 from ctlib.centering.settings import Recency, Settings
 
@@ -29,3 +29,16 @@ __all__ = [
     "score",
     "score_checkpoints",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    # Each is one chapter's, and so loaded only on request.
+    if name == "fit_recency":
+        from ctlib.experiments.recency.fitting import fit_recency
+
+        return fit_recency
+    if name == "role_accuracy":
+        from ctlib.experiments.centering_by_hand import role_accuracy
+
+        return role_accuracy
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

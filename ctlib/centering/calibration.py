@@ -38,11 +38,11 @@ def calibrated(
     if not documents:
         raise InputError("there are no documents to score")
     texts = [text for d in documents for text in (d, *shuffled_copies(d, settings, copies))]
-    found = [None] * len(texts) if resolve is None else _resolved(texts, resolve)
+    found: Sequence[Entities | None]
+    found = [None] * len(texts) if resolve is None else resolved(texts, resolve)
     groups = (slice(first, first + copies + 1) for first in range(0, len(texts), copies + 1))
     results = tuple(_summarise(texts[group], found[group], settings) for group in groups)
-    orders = f"permutations:{settings.permutations}", f"copies:{copies}"
-    return CalibratedScores(signature(documents, settings).replace(*orders), results, int(copies))
+    return CalibratedScores(signature(documents, settings, copies), results, int(copies))
 
 
 def shuffled_copies(document: Document, settings: Settings, copies: int = 3) -> list[Document]:
@@ -85,7 +85,8 @@ def _by_metric(counted: np.ndarray, transition: np.ndarray) -> np.ndarray:
     return np.concatenate([predicates, predicates.sum(-1, keepdims=True), transition], -1)
 
 
-def _resolved(texts: list[Document], resolve: Resolve) -> Sequence[Entities | None]:
+def resolved(texts: Sequence[Document], resolve: Resolve) -> list[Entities]:
+    """What `resolve` finds in each text, checked."""
     if not callable(resolve):
         raise InputError(f"resolve must be a function, not a {type(resolve).__name__}")
     found: Any = resolve(list(texts))
@@ -93,8 +94,7 @@ def _resolved(texts: list[Document], resolve: Resolve) -> Sequence[Entities | No
         raise InputError(f"resolve must return a list, not a {type(found).__name__}")
     if len(found := list(found)) != len(texts):
         raise InputError(
-            f"resolve was given {len(texts)} documents, shuffled copies included, "
-            f"but returned the entities of {len(found)}"
+            f"resolve was given {len(texts)} documents, but returned the entities of {len(found)}"
         )
     for i, text in enumerate(texts):
         try:

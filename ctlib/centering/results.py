@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
+LINKS = "Links: {links} in the real order, and {shuffled_links:.1f} in a shuffled copy"
 _LINKS = ("links", "shuffled_links")
 
 
@@ -15,7 +16,8 @@ class DocumentScores:
     """One document's counts, summed over its blocks, and scores, averaged over them.
 
     `utterances` counts the non-null ones. A short block has fewer than two, and scores 50.
-    `pronoun_rule` says how often that rule "applies", and how often it then "holds".
+    `pronoun_rule` says how often that rule "applies", and how often it then "holds". `breaks`
+    lists sentences, from 0, under "no_cb", "rough_shift", "pronoun_rule" and "skipped".
     """
 
     id: str
@@ -26,6 +28,7 @@ class DocumentScores:
     pronoun_rule: dict[str, int]
     blocks: int
     short_blocks: int
+    breaks: dict[str, list[int]]
 
 
 @dataclass(frozen=True, repr=False)
@@ -124,9 +127,8 @@ class CalibratedScores(Scores):
         return super().to_frame().assign(**links)
 
     def __repr__(self) -> str:
-        line = "Links: {links} in the real order, and {shuffled_links:.1f} in a shuffled copy"
         table, signature = super().__repr__().rsplit("\n", 1)
-        return "\n".join([table, line.format_map(self.to_dict()), signature])
+        return "\n".join([table, LINKS.format_map(self.to_dict()), signature])
 
 
 def _means(rows: list[dict[str, float]]) -> dict[str, float]:

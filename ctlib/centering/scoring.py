@@ -9,7 +9,7 @@ import numpy as np
 from ctlib.centering import permutation
 from ctlib.centering.definition import discourses, link
 from ctlib.centering.fast import batches
-from ctlib.centering.metrics import COUNTS, METRICS, Discourse, Metric, pronoun_rule
+from ctlib.centering.metrics import COUNTS, METRICS, Discourse, Metric, breaks, pronoun_rule
 from ctlib.centering.ranking import Utterance, rank
 from ctlib.centering.results import DocumentScores, Scores
 from ctlib.centering.settings import DEFAULTS, Settings, whole_number
@@ -105,6 +105,7 @@ def summarise(
         "standardised": means(standardised),
         "pronoun_rule": {"applies": len(rule), "holds": sum(rule)},
         "blocks": len(blocks),
+        "breaks": breaks(blocks, len(document.sentence_starts)),
     }
 
 
@@ -132,9 +133,10 @@ def _check(
             raise InputError(f"metrics: {name} must be a function, not {metric!r}")
 
 
-def signature(documents: Sequence[Document], settings: Settings) -> str:
+def signature(documents: Sequence[Document], settings: Settings, copies: int = 0) -> str:
     """The settings, and whatever was inferred rather than annotated."""
-    parts = [settings.signature]
+    orders = f"permutations:{settings.permutations}"
+    parts = [settings.signature.replace(orders, f"copies:{copies}" if copies else orders)]
     if settings.weight == "semantic":
         kinds = {"approximated" if d.arguments is None else "annotated" for d in documents}
         parts.append("roles:" + "+".join(sorted(kinds)))

@@ -4,10 +4,17 @@ import argparse
 import os
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from ctlib.cli.output import print_json, print_text, shown
-from ctlib.cli.scoring import add_center_arguments, add_input_arguments, read_input, read_settings
+from ctlib.cli.scoring import (
+    add_center_arguments,
+    add_input_arguments,
+    read_input,
+    read_settings,
+    resolver_of,
+)
 from ctlib.errors import InputError
 from ctlib.files import atomic, check_writable
 
@@ -32,12 +39,16 @@ def _explain(arguments: argparse.Namespace) -> None:
     if arguments.html:
         check_writable(arguments.html)
     settings = read_settings(arguments)
-    documents, predictions = read_input(arguments)
-    chosen = [document for document in documents if arguments.document in (None, document.id)]
-    if not chosen:
-        first = documents[0].id
+    found, predictions = read_input(arguments)
+    documents = found.documents
+    names = [name for name in documents if arguments.document in (None, name)]
+    if not names:
+        first = next(iter(documents))
         raise InputError(f"no document is called {arguments.document!r}; the first is {first!r}")
-    explanation = explain(chosen, predictions, settings)
+    if prose := [documents[name] for name in names if name in found.prose]:
+        for document, entities in zip(prose, resolver_of(arguments)(prose), strict=True):
+            documents[document.id] = replace(document, entities=entities)
+    explanation = explain([documents[name] for name in names], predictions, settings)
 
     if arguments.html:
         with atomic(arguments.html) as draft:
@@ -51,3 +62,4 @@ def _explain(arguments: argparse.Namespace) -> None:
         width = min(shutil.get_terminal_size((100, 24)).columns, 160)
         colour = wanted and sys.stdout.isatty()
         print_text(explanation.to_text(width, colour), coloured=colour)
+    found.check()

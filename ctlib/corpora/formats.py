@@ -79,4 +79,6 @@ def opened(path: Path) -> tuple[str, Iterator[str]]:
                 return kind, chain(seen, lines)
             names = ".conllu, .conll, .jsonl, .brackets or .txt"
             raise InputError(f"cannot tell the format; end the file's name in {names}", path)
+    if named_format(path) == "text":  # Prose has hashtags and headings, and no comments.
+        return "text", iter(seen)
     raise InputError("the file holds no document", path)

@@ -48,7 +48,9 @@ def checksum(corpus: Location) -> str:
     else:
         root = _path(corpus)
         base = root if root.is_dir() else root.parent
-        rows = [[path.relative_to(base).as_posix(), sha256(path)] for path in files_in(root)]
+        rows = [
+            [path.relative_to(base).as_posix(), sha256(path)] for path in files_in(root, quiet=True)
+        ]
     return combined_sha256(rows)
 
 

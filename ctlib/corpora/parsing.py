@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ctlib.corpora import prose
+from ctlib.corpora.files import MARKDOWN
+from ctlib.corpora.language import check_english
 from ctlib.corpora.spacy_labels import to_ud
 from ctlib.document import Document, Mention, Syntax, as_entities
 from ctlib.errors import InputError
@@ -37,13 +39,14 @@ def from_spacy(doc: "Doc", id: str = "text", pipeline: str = "spaCy") -> Documen
 
 
 def read_plain_text(lines: Iterable[str], path: Path) -> Iterator[Document]:
-    """A blank line always ends a sentence. A single line break is a space."""
-    groups = groupby(lines, key=str.isspace)
-    paragraphs = [" ".join("".join(group).split()) for blank, group in groups if not blank]
+    """English prose, as plain text or, by its suffix, as Markdown."""
+    paragraphs = prose.paragraphs("".join(lines), path.suffix.lower() in MARKDOWN)
     if any(len(paragraph) > MAX_PARAGRAPH for paragraph in paragraphs):
         raise InputError(f"a paragraph has over {MAX_PARAGRAPH:,} characters", path)
     if paragraphs:
-        yield _joined(_load(PIPELINE).pipe(paragraphs, batch_size=16), path.stem, PIPELINE)
+        nlp = _load(PIPELINE)
+        check_english(" ".join(paragraphs), path)
+        yield _joined(nlp.pipe(paragraphs, batch_size=16), path.stem, PIPELINE)
 
 
 def with_syntax(documents: Iterable[Document], pipeline: str = PIPELINE) -> tuple[Document, ...]:

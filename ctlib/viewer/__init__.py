@@ -118,6 +118,7 @@ def _plain(document: Document, reading: Reading) -> dict[str, Any]:
             "cb": u.cb and numbers[u.cb],
             "transition": u.transition,
         }
-        for start, (_, u, _) in zip(document.sentence_starts, reading.sentences, strict=True)
+        for start, (_, u, _, _) in zip(document.sentence_starts, reading.sentences, strict=True)
     ]
-    return {"entities": entities, "sentences": sentences, "counts": reading.counts}
+    totals = {"counts": reading.counts, "breaks": reading.breaks}
+    return {"entities": entities, "sentences": sentences, **totals}

@@ -5,7 +5,7 @@ from html import escape
 from itertools import groupby
 
 from ctlib.corpora.source import printable
-from ctlib.viewer.reading import Piece, Reading, Sentence, View, Word
+from ctlib.viewer.reading import Piece, Reading, Sentence, View, Word, list_breaks
 
 # Okabe and Ito's hues. They only tint the ground, and the text keeps the colour of the page
 # around it, so one style serves light and dark themes alike.
@@ -16,11 +16,13 @@ STYLE = """
 .centers .c-row { border-top: 1px solid #8886; display: grid; gap: .4em 1em; padding: .45em 0;
   grid-template-columns: 2em; grid-auto-columns: minmax(0, 1fr); grid-auto-flow: column; }
 .centers .c-number { font-size: .8em; line-height: 2; white-space: nowrap; }
-.centers .c-facts { display: flex; flex-wrap: wrap; font-size: .8em; gap: .1em 1.1em; }
+.centers .c-facts { display: flex; flex-wrap: wrap; font-size: .8em; gap: .1em 1.1em;
+  align-items: baseline; }
 .centers .c-facts > :first-child { flex-basis: 100%; }
 .centers .c-note, .centers .c-side { font-size: .8em; }
 .centers .c-side { display: none; }
 .centers .c-step { border: 1px solid #888; border-radius: 1em; padding: 0 .6em; }
+.centers .c-break { border-color: #D55E00; box-shadow: 0 0 0 1px #D55E00; font-weight: bold; }
 .centers sub { bottom: -.1em; font-size: .8em; font-weight: bold; position: relative;
   vertical-align: baseline; }
 .centers mark { border-radius: .2em; color: inherit; padding: 0;
@@ -67,7 +69,8 @@ def _document(view: View) -> str:
         rows.append('<div class="c-row c-head"><div></div><b>Gold</b><b>System</b></div>')
     for i in range(len(view.own.sentences)):
         rows.append(row(i + 1, [_cell(r, r.sentences[i], remarks[i]) for _, r, remarks in columns]))
-    rows.append(row("", [f'<div class="c-note">{r.summary()}</div>' for _, r, _ in columns]))
+    notes = (f"{r.summary()}<br>{list_breaks(r.breaks)}" for _, r, _ in columns)
+    rows.append(row("", [f'<div class="c-note">{note}</div>' for note in notes]))
     return "\n".join(rows)
 
 
@@ -76,7 +79,7 @@ def _cell(reading: Reading, sentence: Sentence, remark: str) -> str:
         f"<span><b>{name}</b> <bdi>{_words(words)}</bdi></span>"
         for name, words in reading.facts(sentence).items()
     ]
-    facts.append(f'<span><span class="c-step">{sentence.step}</span></span>')
+    facts.append(f'<span class="c-step{" c-break" * sentence.broken}">{sentence.step}</span>')
     if remark:
         facts.append(f"<b>≠ {remark}</b>")
     text = f'<div dir="auto">{_words(sentence.words)}</div>'

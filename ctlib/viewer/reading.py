@@ -14,6 +14,12 @@ from ctlib.corpora.source import printable
 from ctlib.document import Document, Entities, Mention, as_entities
 
 LONGEST_NAME = 30
+BREAKS = {
+    "no_cb": "no Cb",
+    "rough_shift": "rough shift",
+    "pronoun_rule": "pronoun rule broken",
+    "skipped": "no candidate",
+}
 _CLINGS = re.compile(r"[.,;:!?)%”]+|['’](s|m|d|ll|re|ve)|n['’]t")
 
 
@@ -29,11 +35,12 @@ Word = list[Piece]  # With its brackets and punctuation, from which a line never
 
 
 class Sentence(NamedTuple):
-    """`step` is the transition in words, or the reason why there is none."""
+    """`step` is the transition in words, or the reason why there is none, with any fault."""
 
     words: list[Word]
     utterance: Utterance
     step: str
+    broken: bool
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,7 @@ class Reading:
     numbers: dict[Center, int]
     counts: dict[str, int]
     steps: int
+    breaks: dict[str, list[int]]
 
     def facts(self, sentence: Sentence) -> dict[str, list[Word]]:
         """Cf with its weights, Cp and Cb, in the notation of the text."""
@@ -84,14 +92,30 @@ def read(
     blocks = [block for block in discourses(utterances, settings) if block]
     steps = {u.sentence: (u.transition or "no Cb").replace("_", " ") for b in blocks for u in b}
     steps |= {block[0].sentence: "start" for block in blocks}
+    breaks = metrics.breaks(blocks, len(utterances))
+    broken = set().union(*breaks.values())
+    for i in breaks["pronoun_rule"]:
+        steps[i] += f", {BREAKS['pronoun_rule']}"
     spans = _spans(document, marks)
     sentences = [
-        Sentence(_marked(document, words, spans[i]), u, steps.get(i, "null, skipped"))
+        Sentence(_marked(document, words, spans[i]), u, steps.get(i, "null, skipped"), i in broken)
         for i, (words, u) in enumerate(zip(document.sentences, utterances, strict=True))
     ]
     predicates = metrics.not_nocb, metrics.coherence, metrics.salience, metrics.cheap, metrics.kp
     counts = {metric.__name__: sum(map(metric, blocks)) for metric in predicates}
-    return Reading(sentences, numbers, counts, sum(len(block) - 1 for block in blocks))
+    return Reading(sentences, numbers, counts, sum(len(block) - 1 for block in blocks), breaks)
+
+
+def list_breaks(breaks: dict[str, list[int]]) -> str:
+    """Where a text breaks, with its sentences numbered from 1."""
+    places = {BREAKS[kind]: ", ".join(str(i + 1) for i in at) for kind, at in breaks.items() if at}
+    return "Breaks: " + ("; ".join(f"{kind} at {at}" for kind, at in places.items()) or "none")
+
+
+def spelt(document: Document, sentence: range) -> str:
+    """A sentence's words, with no space before its commas and stops."""
+    words = document.words[sentence.start : sentence.stop]
+    return "".join(" " * (not _CLINGS.fullmatch(word)) + word for word in words).lstrip()
 
 
 def differences(gold: Reading, system: Reading) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from ctlib.corpora.source import printable
-from ctlib.viewer.reading import Piece, Reading, Sentence, View, Word
+from ctlib.viewer.reading import Piece, Reading, Sentence, View, Word, list_breaks
 
 # Mid-tones of the 256 colours, which show on a light ground and on a dark one.
 COLOURS = (32, 166, 29, 168, 136, 98, 30)
@@ -46,6 +46,7 @@ def text(view: View, width: int, colour: bool) -> str:
         cells = [list(_cell(r, r.sentences[i], remarks[i], room)) for _, r, remarks in columns]
         rows.append(row(i + 1, cells))
     rows.append(row("", [_wrap("", _words(r.summary()), room) for _, r, _ in columns]))
+    rows.append(row("", [_wrap("", _words(list_breaks(r.breaks)), room) for _, r, _ in columns]))
     return "\n\n".join(rows)
 
 

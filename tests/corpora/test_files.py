@@ -36,7 +36,8 @@ def test_a_folder_is_read_without_its_other_files(save, tmp_path, conll, conllu)
     files = [save("a.conllu", conllu), save("deep/b.conll", conll)]
     for name in ("LICENSE.txt", "README.md", "stats.json", "._a.conllu", ".cache/c.conllu"):
         save(name, "Not a corpus")
-    assert read(tmp_path) == read(files)
+    with pytest.warns(UserWarning, match=r"passed over LICENSE\.txt, README\.md, stats\.json$"):
+        assert read(tmp_path) == read(files)
 
 
 def test_ontonotes_gives_its_english_gold_files(save, tmp_path, conll):
