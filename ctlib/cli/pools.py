@@ -63,6 +63,7 @@ def slurm_pool(jobs: int) -> Iterator[Executor]:
     """Workers in SLURM jobs, as Dask's configuration has them. It stops when no job is left."""
     import dask
     from dask_jobqueue.slurm import SLURMCluster, SLURMJob
+    from distributed.deploy.spec import ProcessInterface
 
     watch = _Watch(jobs)
 
@@ -73,6 +74,7 @@ def slurm_pool(jobs: int) -> Iterator[Executor]:
                 watch.accepted.append(self.job_id)
             except (OSError, RuntimeError, ValueError) as error:
                 watch.refusals.append(str(error).split("stderr:")[-1].strip())
+                await ProcessInterface.start(self)  # Dask closes only what it has seen start.
 
     # One run at a time in each process: training seeds the process's random numbers.
     arguments = [*(dask.config.get("jobqueue.slurm.worker-extra-args") or ()), "--nthreads", "1"]
