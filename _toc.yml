@@ -19,6 +19,7 @@ parts:
     chapters:
       - file: book/manual/rerunning
       - file: book/manual/forking
+      - file: book/manual/texts
       - file: book/manual/formats
       - file: book/manual/ontonotes
       - file: book/manual/resolvers

@@ -97,6 +97,8 @@ class Reader:
         shutil.copy(folder / "params/smoke.yml", folder / "mine.yml")
         shutil.copytree(SAMPLE, folder / "treebank")
         (folder / "essay.txt").write_text("Maria opened a bakery. She sells bread there.")
+        (folder / "essays").mkdir()
+        (folder / "essays/bakery.txt").write_text("Maria baked. She sold the bread. It was warm.")
         for name in ("gold.conll", "gold.conllu", "out.jsonl"):
             corpora.write(corpora.load("sample", "test"), folder / name)
         for split, name in (("train", "train"), ("dev", "development"), ("test", "test")):

@@ -8,9 +8,9 @@ from itertools import groupby, pairwise
 WIDEST_WRAP = 200  # Characters. No editor wraps at more, so a longer line is a whole paragraph.
 FULL = 0.85  # Of the longest line. Lines wrapped in a proportional font differ by about that.
 
-# Invisible characters go, and the ligatures of text copied from a PDF are spelt out.
+# Invisible characters go. No-break spaces, and the ligatures of text from a PDF, become plain.
 _PLAIN = dict.fromkeys(map(ord, "\xad\u200b\u200e\u200f\u2060\ufeff"), "") | {
-    code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)
+    code: unicodedata.normalize("NFKC", chr(code)) for code in (0xA0, *range(0xFB00, 0xFB07))
 }
 # The tokeniser keeps `lamp;--she` and `lamp;she` whole, and so loses the pronoun.
 _GLUE = re.compile(r"-{2,}+|[—―]++|(?<!\d)–|–(?!\d)|(?<=[a-z][;!?])(?=[A-Za-z])")

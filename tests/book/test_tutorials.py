@@ -34,6 +34,8 @@ def test_your_own_data_needs_no_corpus_and_shows_no_temporary_path(tmp_path, mon
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     text = shown("your_own_data.ipynb", tmp_path)
     assert "roles:annotated|syntax:constituents" in text
+    assert "harbour, scrambled" in text
+    assert "Breaks: " in text
     assert "Unchanged: ¬NOCB." in text
     assert str(tmp_path) not in text
     assert not (tmp_path / "empty").exists()
