@@ -20,6 +20,7 @@ parts:
       - file: book/manual/rerunning
       - file: book/manual/forking
       - file: book/manual/texts
+      - file: book/manual/extending
       - file: book/manual/formats
       - file: book/manual/ontonotes
       - file: book/manual/resolvers

@@ -61,7 +61,9 @@ def as_stored(run: Run, corpus: Corpus, store: Store) -> Run:
             if essential(stored) == wanted and corpus.id_of(early) == record["id"]:
                 trained = store.find(f"runs/{record['id']}/run.json")
                 roots = [Path(name) for name in stored.pretrained().values() if Path(name).exists()]
-                files = (file for root in roots for file in (root, *root.rglob("*")))
+                files = (
+                    file for root in roots for file in (root, *root.rglob("*")) if file.is_file()
+                )
                 if trained and all(f.stat().st_mtime <= trained.stat().st_mtime for f in files):
                     return early
     return wanted

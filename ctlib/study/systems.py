@@ -1,7 +1,7 @@
 """Whatever gives documents their entities, and the one shape in which scorers see it."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from operator import index
@@ -119,6 +119,7 @@ def _checked(found: Any, documents: Sequence[Document]) -> dict[str, Entities]:
     """Each document's entities, from a list in their order or a mapping of their ids."""
     ids = [document.id for document in documents]
     if not isinstance(found, Mapping):
+        found = list(found) if isinstance(found, Iterator) else found
         if not isinstance(found, Sequence) or len(found) > len(ids):
             shape = f"{len(found)} items" if isinstance(found, Sequence) else type(found).__name__
             raise InputError(
