@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from tqdm import tqdm
 
-from ctlib import corpora
 from ctlib.centering.settings import DEFAULTS, Settings
 from ctlib.document import Document, Entities
 from ctlib.errors import InputError
@@ -19,6 +18,7 @@ from ctlib.files import digest, unless_damaged
 from ctlib.folders import feature_folder
 from ctlib.models import Run
 from ctlib.models.cost import measure
+from ctlib.models.pretrained import local_checksum
 from ctlib.study.corpus import Corpus
 from ctlib.study.planning import MissingRuns, announce, as_stored
 from ctlib.study.scoring import Centering, Coreference, OneByOne, Scorer, check_name, code_key
@@ -38,6 +38,7 @@ class Study:
     A system is a Run or its settings, a stored run's id, "gold", "string-match", a name in
     `NAMED_RUNS`, a path to predictions, or a function from a list of documents to a list of their
     entities. A run that is not stored is trained, or with `train=False` raises `MissingRuns`.
+    `device` and `precision` are where and how its encoder runs, and name no new run.
     """
 
     def __init__(
@@ -46,9 +47,10 @@ class Study:
         store: str | PathLike[str] = "store",
         device: str = "auto",
         train: bool = True,
+        precision: str = "auto",
     ) -> None:
         self._location, self._store = fspath(corpus), Store(fspath(store))
-        self._device, self._may_train = device, train
+        self._device, self._may_train, self._precision = device, train, precision
 
     def scores(
         self,
@@ -207,7 +209,8 @@ class Study:
         folder = self._weights(run)
         from ctlib.models.saving import load
 
-        return load(folder, self._device, feature_folder())
+        precision = None if self._precision == "auto" else self._precision  # The model's own.
+        return load(folder, self._device, feature_folder(), precision)
 
     @property
     def _corpus(self) -> Corpus:
@@ -234,7 +237,7 @@ class Study:
             if not self._may_train:
                 raise MissingRuns(f"{plan}\nNothing was trained, because train is false.")
             print(plan, file=sys.stderr)
-            train_all(runs, corpus, self._store.own, self._device)
+            train_all(runs, corpus, self._store.own, self._device, precision=self._precision)
 
     def _output(self, system: System) -> Output:
         [output] = self._outputs({_name(system): system}, self._corpus).values()
@@ -280,7 +283,7 @@ class Study:
         if isinstance(value, Run):
             return self.id_of(value)
         if isinstance(value, Path):
-            return corpora.checksum(value)
+            return local_checksum(str(value))
         if isinstance(value, Settings):
             if not value.cacheable:
                 raise InputError("a table cannot be stored under a weight function of your own")

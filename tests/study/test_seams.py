@@ -12,6 +12,7 @@ from ctlib import InputError, Mention, centering, corpora
 from ctlib.centering import METRICS, Settings
 from ctlib.cli import main
 from ctlib.evaluation import COUNTS, conll_f1
+from ctlib.folders import study_folder
 from ctlib.study import NAMED_RUNS, MissingRuns, Run, Scorer, Study, as_system
 from ctlib.study.corpus import Corpus
 from ctlib.study.predictions import fit_table
@@ -234,3 +235,29 @@ def test_a_run_follows_the_weights_of_a_local_encoder(study, store, tiny, tmp_pa
     os.utime(vectors, (0, path.stat().st_mtime + 1))
     with pytest.raises(MissingRuns):
         study.scores({"run": run})
+
+
+def test_a_table_follows_the_files_and_named_runs_in_its_key(study, tiny, tmp_path, monkeypatch):
+    path, calls = tmp_path / "words.csv", []
+
+    def compute():
+        calls.append(1)
+        return pd.DataFrame({"calls": [len(calls)]})
+
+    found = []
+    for text, seed in (("a", 0), ("a", 0), ("ab", 0), ("ab", 1)):
+        path.write_text(text)
+        monkeypatch.setitem(NAMED_RUNS, "weak", tiny(seed=seed))
+        found.append(study.table("t", {"file": path, "system": "weak"}, compute).calls[0])
+    assert found == [1, 1, 2, 3]
+
+
+def test_the_manuals_scorer_takes_ten_lines_and_is_stored(tmp_path, monkeypatch):
+    page = (study_folder() / "book/manual/extending.md").read_text("utf-8")
+    cell, names = page.split("```python\n")[1].partition("```")[0], {}
+    assert len([line for line in cell.splitlines() if line]) <= 10
+    monkeypatch.chdir(tmp_path)
+    exec(cell, names)
+    first, second, _, fourth = (Mention(word, word) for word in TEST[0].sentence_starts[:4])
+    assert names["nearby"](TEST[0], [(first, second, fourth)]) == 50
+    assert len(list(tmp_path.glob("store/scores/*/nearby-*"))) == 2
