@@ -75,6 +75,17 @@ class Argument(NamedTuple):
     label: str
 
 
+class Origin(NamedTuple):
+    """How a file spelt a document, where other files must line up with it."""
+
+    header: str = ""  # CoNLL's, after "#begin document"
+    sentence_ids: tuple[str, ...] = ()
+    empty_rows: tuple[tuple[int, str, str, bool], ...] = ()  # Sentence, ID, DEPS, is it a word?
+    empty_heads: tuple[tuple[Mention, int], ...] = ()  # With its head's row, if that is no word
+    by_name: Entities = ()  # The entities, sorted by their names in the file
+    blanks: tuple[int, ...] = ()  # The file's tokens that were white space, and are no words
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     """A text with its entities, and whatever else its source annotates.
@@ -94,6 +105,7 @@ class Document:
     speakers: tuple[str, ...] = ()
     genre: str = ""
     empty_nodes: tuple[int, ...] = ()
+    origin: Origin | None = field(default=None, compare=False)
 
     @property
     def sentences(self) -> tuple[range, ...]:
@@ -157,8 +169,10 @@ def reorder(document: Document, order: Sequence[int]) -> Document:
         )
     if arguments := document.arguments:
         arguments = tuple(sorted(Argument(*span(a.start, a.end), a.label) for a in arguments))
+    ids = document.origin.sentence_ids if document.origin else ()
     return replace(
         document,
+        origin=Origin("", tuple(ids[i] for i in order)) if len(ids) == len(before) else None,
         words=pick(document.words),
         sentence_starts=tuple(accumulate(map(len, sentences), initial=0))[:-1],
         entities=as_entities(map(move, entity) for entity in document.entities),

@@ -12,16 +12,16 @@ from ctlib.corpora.conllu import read_conllu
 from ctlib.corpora.files import Location, files_in, named_format
 from ctlib.corpora.jsonlines import read_jsonlines
 from ctlib.corpora.parsing import read_plain_text
-from ctlib.corpora.source import read_lines
+from ctlib.corpora.source import Hints, read_lines
 from ctlib.document import Document, Entities
 from ctlib.errors import InputError
 
-READERS: dict[str, Callable[[Iterable[str], Path], Iterator[Document]]] = {
+READERS: dict[str, Callable[[Iterable[str], Path, Hints], Iterable[Document]]] = {
     "conllu": read_conllu,
     "conll": read_conll,
     "jsonlines": read_jsonlines,
-    "brackets": read_brackets,
-    "text": read_plain_text,
+    "brackets": lambda lines, path, _: read_brackets(lines, path),
+    "text": lambda lines, path, _: read_plain_text(lines, path),
 }
 _OPENINGS = {
     "conll": re.compile(r"#\s*begin document"),
@@ -35,13 +35,27 @@ def read(
     *,
     singletons: bool | None = None,
     resolve: Callable[[Sequence[Document]], Sequence[Entities]] | None = None,
+    ends: str | None = None,
+    word_column: int | None = None,
 ) -> tuple[Document, ...]:
     """Read files, or folders of them, in the order given.
 
     `singletons` declares whether entities with one mention are annotated. By default they are,
     except in plain text and in files named as OntoNotes names them (`*_conll`). Plain text has
     no entities unless `resolve`, such as a resolver's `predict`, supplies them.
+
+    Where a file does not say, `ends` tells whether spans in jsonlines have their ends "included"
+    or "excluded", and `word_column` which column of CoNLL, from 1, holds the words.
     """
+    return read_hinted(paths, Hints(ends, word_column), singletons, resolve)
+
+
+def read_hinted(
+    paths: Location | Iterable[Location],
+    hints: Hints,
+    singletons: bool | None = None,
+    resolve: Callable[[Sequence[Document]], Sequence[Entities]] | None = None,
+) -> tuple[Document, ...]:
     found: dict[str, Document] = {}
     origins: dict[str, Path] = {}
     plain = []
@@ -49,7 +63,7 @@ def read(
         kind, lines = opened(path)
         usual = kind != "text" and not path.name.endswith("_conll")
         before = len(found)
-        for document in READERS[kind](lines, path):
+        for document in READERS[kind](lines, path, hints):
             if document.id in found:
                 cause = f"the document {document.id!r} is already in {origins[document.id]}"
                 raise InputError(cause, path)

@@ -1,27 +1,26 @@
-"""Read the jsonlines of e2e-coref and its heirs, s2e, fastcoref and Maverick.
-
-A line's own fields say what its offsets count. With `subtoken_map` they count subwords. With
-`text` but no words they count characters, and exclude the end. Otherwise they count words.
-"""
+"""Read the JSON that resolvers write. A line's own fields say what its offsets count."""
 
 import json
 import re
 import warnings
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, islice, pairwise
+from dataclasses import replace
+from itertools import accumulate, groupby, islice, pairwise
 from pathlib import Path
 from typing import Any
 
 from ctlib.corpora.conll import document_id, genre_of
-from ctlib.corpora.source import quote
-from ctlib.corpora.words import word_spans
+from ctlib.corpora.layouts import CLUSTERS, KEYS, WORDS, Layout, layout_of
+from ctlib.corpora.running_text import sentence_starts, without_blanks, word_spans
+from ctlib.corpora.source import Hints, quote
 from ctlib.document import Document, Mention, as_entities
 from ctlib.errors import InputError
 
-_GOLD = ("clusters", "clusters_token_offsets", "predicted_clusters")
 _SPECIAL = ("[CLS]", "[SEP]", "[SPL]", "<s>", "</s>")
 _NEXT = re.compile(r"[\s,]*")
+FEWEST_TO_DOUBT = 6  # Among this many mentions, a pronoun or a name is to be expected.
 
 Record = dict[str, Any]
 Clusters = list[list[tuple[int, int]]]
@@ -31,26 +30,81 @@ class _Malformed(Exception):
     """A record's fault, before its file and line are added."""
 
 
-def read_jsonlines(lines: Iterable[str], path: Path) -> Iterator[Document]:
-    for line, document in numbered_documents(lines, path, predicted=False):
+def read_jsonlines(lines: Iterable[str], path: Path, hints: Hints) -> Iterator[Document]:
+    for line, document in numbered_documents(lines, path, hints):
         if not document.words:
-            cause = "this line has clusters but no words; give the file as predictions for a corpus"
-            raise InputError(cause, path, line)
+            cause = f"this line has clusters but no words in {', '.join(WORDS)} or text; "
+            raise InputError(cause + "give the file as predictions for a corpus", path, line)
         yield document
 
 
 def numbered_documents(
-    lines: Iterable[str], path: Path, predicted: bool
-) -> Iterator[tuple[int, Document]]:
-    """Each document and its line. It has no words if the line gives only clusters.
+    lines: Iterable[str], path: Path, hints: Hints
+) -> list[tuple[int, Document]]:
+    """Each document and its line. It has no words if the line gives only clusters."""
+    records = list(_unpack_s2e(_records("".join(lines), path)))
+    fields = {"corpus": CLUSTERS, "response": CLUSTERS[::-1], "text": ()}[hints.role]
+    filled = [field for field in fields if any(record.get(field) for _, record in records)]
+    if hints.role == "corpus" and filled and "clusters" not in filled:
+        fields = fields[1:]  # A resolver's input has empty `clusters`, which its output keeps.
+        if any("clusters" in record for _, record in records):
+            warnings.warn(f'{path}: "clusters" is empty, so "{filled[0]}" is read', stacklevel=2)
+    found: list[tuple[int, Document]] = []
+    try:
+        spans = []
+        for line, record in records:
+            layout = layout_of(record, fields)
+            if fields and not layout:
+                raise _Malformed(f"found none of the fields {', '.join(CLUSTERS)}")
+            spans.append((layout, _clusters(record, layout, f"{path}:{line}") if layout else []))
+        # A span that starts where it ends includes its end, and so do its neighbours.
+        lengths = [end - start for _, clusters in spans for c in clusters for start, end in c]
+        proven = 0 in lengths
+        for (line, record), (layout, clusters) in zip(records, spans, strict=True):
+            if layout and _excludes_ends(layout, hints, proven or not lengths):
+                if any(start == stop for cluster in clusters for start, stop in cluster):
+                    raise _Malformed(
+                        f'a span is empty: beside these fields, "{layout.field}" excludes its end'
+                        + ("" if layout.certain else "; give --ends included if it does not")
+                    )
+                clusters = [[(start, stop - 1) for start, stop in cluster] for cluster in clusters]
+            name = _name(record) or f"{path.stem}-{len(found) + 1}"
+            found.append((line, _document(record, name, layout, clusters)))
+    except _Malformed as error:
+        raise InputError(str(error), path, line) from None
+    guessed = any(layout and layout[1:] == ("words", "included", False) for layout, _ in spans)
+    if guessed and not proven and not hints.ends and len(lengths) >= FEWEST_TO_DOUBT:
+        cause = "no mention is one word long; if spans exclude their end, give --ends excluded"
+        warnings.warn(f"{path}: {cause}", stacklevel=2)
+    return _told_apart(found)
 
-    Resolvers copy the gold `clusters` to their output, so `predicted` looks for theirs first.
-    """
-    for count, (line, record) in enumerate(_unpack_s2e(_records("".join(lines), path)), start=1):
-        try:
-            yield line, _document(record, f"{path.stem}-{count}", predicted)
-        except _Malformed as error:
-            raise InputError(str(error), path, line) from None
+
+def _excludes_ends(layout: Layout, hints: Hints, proven: bool) -> bool:
+    if layout.certain or (layout.ends == "excluded" and not hints.ends):
+        return layout.ends == "excluded"
+    if not (proven or hints.ends or layout.ends):
+        raise _Malformed(
+            f'tools that write these fields differ on whether a span in "{layout.field}" '
+            "excludes its end; give --ends excluded or --ends included"
+        )
+    return not proven and hints.ends == "excluded"
+
+
+def _name(record: Record) -> str:
+    key = next((key for key in KEYS if record.get(key) is not None), None)
+    name = document_id(str(record[key])) if key else ""
+    part = record.get("part_id") if key == "document_id" else None
+    return f"{name}_{part}" if part and part != "0" else name
+
+
+def _told_apart(found: list[tuple[int, Document]]) -> list[tuple[int, Document]]:
+    """e2e-coref takes the genre from `doc_key`, so people give many texts the key "nw"."""
+    names = Counter(document.id for _, document in found)
+    texts = Counter(name for name, _ in {(d.id, d.words) for _, d in found})
+    return [
+        (line, replace(d, id=f"{d.id}-{n}") if 1 < names[d.id] == texts[d.id] else d)
+        for n, (line, d) in enumerate(found, start=1)
+    ]
 
 
 def _records(text: str, path: Path) -> Iterator[tuple[int, Record]]:
@@ -85,7 +139,7 @@ def _unpack_s2e(records: Iterator[tuple[int, Record]]) -> Iterator[tuple[int, Re
     head = list(islice(records, 2))
     if len(head) == 2:
         (line, clusters), (_, maps) = head
-        fields = {*_GOLD, "doc_key", "sentences", "tokens", "text"}
+        fields = {*CLUSTERS, *KEYS, *WORDS, "text"}
         if clusters and clusters.keys() == maps.keys() and fields.isdisjoint(clusters):
             head = [
                 (line, {"doc_key": key, "clusters": clusters[key], "subtoken_map": maps[key]})
@@ -95,36 +149,57 @@ def _unpack_s2e(records: Iterator[tuple[int, Record]]) -> Iterator[tuple[int, Re
     yield from records
 
 
-def _document(record: Record, default_id: str, predicted: bool) -> Document:
-    key = next((record[k] for k in ("doc_key", "doc_id", "id") if record.get(k) is not None), None)
-    name = default_id if key is None else document_id(str(key))
-    clusters = _clusters(record, name, predicted)
-    sentences = _list(record, "sentences", list)
-    words = _strings([word for sentence in sentences for word in sentence], "sentences")
-    starts = list(accumulate((len(s) for s in sentences if s), initial=0))[:-1]
+def _document(record: Record, name: str, layout: Layout | None, clusters: Clusters) -> Document:
+    words, starts = _words(record)
     speakers = [
         "" if speaker in (None, "-", "_") else str(speaker)
-        for item in _list(record, "speakers", object)
+        for item in _list(record, "speakers", object) or _as_list(record.get("speaker"))
         for speaker in (item if isinstance(item, list) else [item])
     ]
+    text, unit = record.get("text"), layout.unit if layout else None
     if record.get("subtoken_map") is not None:
         words, starts, speakers, clusters = _from_subwords(record, words, speakers, clusters)
-    elif not words:
-        words, clusters = _from_tokens_or_text(record, clusters)
+    elif isinstance(text, str) and text.strip() and (unit == "characters" or not words):
+        if unit == "words" and clusters:
+            raise _Malformed('these offsets count words, but "text" is uncut; add the "tokens"')
+        words, starts, clusters = _from_text(text, clusters)
+    elif unit == "characters" and clusters:
+        raise _Malformed('these offsets count characters, but there is no "text"')
     if words:
         starts = starts or [0]
         _check_range(clusters, len(words), "words")
     if len(speakers) == len(words):
         speakers = [speakers[start] for start in starts]
-    return Document(
+    document = Document(
         name,
         tuple(words),
         tuple(starts),
-        as_entities(_with_gaps(record, clusters)),
+        as_entities(_with_gaps(record, clusters) if layout else ()),
         speakers=tuple(speakers) if any(speakers) and len(speakers) == len(starts) else (),
         genre=str(record.get("genre") or genre_of(name)),
         empty_nodes=tuple(sorted(set(_list(record, "empty_nodes", int)) & set(range(len(words))))),
     )
+    return without_blanks(document) if any(map(str.isspace, words)) else document
+
+
+def _words(record: Record) -> tuple[list[str], list[int]]:
+    """A line's words or subwords, and where its sentences start if it says."""
+    field = next((field for field in WORDS if record.get(field)), "text")
+    if field == "text" and not isinstance(record.get(field), list):
+        return [], []
+    if field == "tokens" and record.get("subtoken_map") is not None:
+        return [], []
+    items = _list(record, field, list if field == "sentences" else object)
+    if all(isinstance(item, list) for item in items):
+        words, sizes = [word for item in items for word in item], [len(s) for s in items if s]
+    else:
+        words, numbers = items, _as_list(record.get("sent_id"))
+        sizes = [len(list(run)) for _, run in groupby(numbers)] * (len(numbers) == len(words))
+    return _strings(words, field), list(accumulate(sizes, initial=0))[:-1]
+
+
+def _as_list(value: object) -> list:
+    return value if isinstance(value, list) else []
 
 
 def _list(record: Record, field: str, kind: Any) -> list:
@@ -143,22 +218,28 @@ def _strings(words: list, field: str) -> list[str]:
     return words
 
 
-def _clusters(record: Record, name: str, predicted: bool) -> Clusters:
-    field = next((f for f in (_GOLD[::-1] if predicted else _GOLD) if f in record), None)
-    if field is None:
-        raise _Malformed(f"found none of the fields {', '.join(_GOLD)}")
+def _clusters(record: Record, layout: Layout, place: str) -> Clusters:
+    shape = ["sentence"] * (layout.unit == "sentences") + ["start", "end"]
+    sizes = map(len, _list(record, "sentences", list)) if "sentence" in shape else ()
+    firsts = list(accumulate(sizes, initial=0))
     clusters, nulls = [], 0
-    for cluster in _list(record, field, list):
-        spans = [span for span in cluster if span not in (None, [None, None])]
-        for span in spans:
-            if not (isinstance(span, list) and [type(offset) for offset in span] == [int, int]):
-                raise _Malformed(f"a mention must be [start, end], not {quote(span)}")
-            if not 0 <= span[0] <= span[1]:
+    for cluster in _list(record, layout.field, list):
+        spans = []
+        for span in (span for span in cluster if span not in (None, [None, None])):
+            if not (isinstance(span, list) and list(map(type, span)) == [int] * len(shape)):
+                raise _Malformed(f"a mention must be [{', '.join(shape)}], not {quote(span)}")
+            *sentence, start, end = span
+            if not 0 <= start <= end:
                 raise _Malformed(f"the span {span} is negative or ends before it starts")
+            for n in sentence:
+                if not (0 <= n < len(firsts) - 1 and firsts[n] + end <= firsts[n + 1]):
+                    raise _Malformed(f"the span {span} is outside its sentence")
+                start, end = firsts[n] + start, firsts[n] + end
+            spans.append((start, end))
         nulls += len(cluster) - len(spans)
-        clusters.append([(start, end) for start, end in spans])
+        clusters.append(spans)
     if nulls:
-        warnings.warn(f"{name}: left out {nulls} null spans", stacklevel=2)
+        warnings.warn(f"{place}: left out {nulls} null spans", stacklevel=2)
     return clusters
 
 
@@ -172,6 +253,7 @@ def _check_range(clusters: Clusters, size: int, unit: str) -> None:
 def out_of_range(start: int, end: int, size: int, unit: str = "words") -> str:
     cause = f"the span [{start}, {end}] is outside the document's {size} {unit}"
     hint = '; offsets count words from 0 and include the end, unless there is a "subtoken_map"'
+    hint += " or you give --ends excluded"
     return cause + hint if unit == "words" else cause
 
 
@@ -205,25 +287,17 @@ def _from_subwords(
     return words, [0, *starts] if words else [], speakers, clusters
 
 
-def _from_tokens_or_text(record: Record, clusters: Clusters) -> tuple[list[str], Clusters]:
-    text = record.get("text")
-    if record.get("tokens") or not text:
-        return _list(record, "tokens", str), clusters
-    if any(start == stop for cluster in clusters for start, stop in cluster):
-        raise _Malformed('a span is empty; offsets into "text" exclude the end')
-    included = [[(start, stop - 1) for start, stop in cluster] for cluster in clusters]
-    if not isinstance(text, str):  # fastcoref, given words, still excludes the end.
-        return _list(record, "text", str), included
-    _check_range(included, len(text), "characters")
-    cuts = sorted({0, len(text), *(edge for c in clusters for span in c for edge in span)})
-    spans = [span for start, stop in pairwise(cuts) for span in word_spans(text, start, stop)]
+def _from_text(text: str, clusters: Clusters) -> tuple[list[str], list[int], Clusters]:
+    _check_range(clusters, len(text), "characters")
+    spans = word_spans(text, [edge for c in clusters for a, b in c for edge in (a, b + 1)])
     firsts = [start for start, _ in spans]
     clusters = [
-        [(bisect_left(firsts, a), bisect_left(firsts, b) - 1) for a, b in c] for c in clusters
+        [(bisect_left(firsts, a), bisect_left(firsts, b + 1) - 1) for a, b in c] for c in clusters
     ]
     if any(start > end for cluster in clusters for start, end in cluster):
         raise _Malformed('a span holds only white space; offsets into "text" count characters')
-    return [text[start:stop] for start, stop in spans], clusters
+    starts = sentence_starts(text, spans, [span for cluster in clusters for span in cluster])
+    return [text[start:stop] for start, stop in spans], starts, clusters
 
 
 def _with_gaps(record: Record, clusters: Clusters) -> list[list[Mention]]:

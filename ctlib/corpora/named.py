@@ -17,15 +17,23 @@ CORPORA = {"ontogum": False, "gum": True, "litbank": True, "sample": False}
 CORPORA |= dict.fromkeys(FOLDS, False)
 
 
-def load(corpus: Location, split: str, *, singletons: bool | None = None) -> tuple[Document, ...]:
+def load(
+    corpus: Location,
+    split: str,
+    *,
+    singletons: bool | None = None,
+    ends: str | None = None,
+    word_column: int | None = None,
+) -> tuple[Document, ...]:
     """The "train", "dev" or "test" documents of a corpus, sorted by id.
 
     `corpus` is "ontogum", "gum", "litbank", "sample", a fold from "ontogum-fold0" to
-    "ontogum-fold4", or a path. `singletons` overrides what the corpus declares, as in `read`.
+    "ontogum-fold4", or a path. The other arguments are those of `read`.
     """
     if singletons is None and isinstance(corpus, str):
         singletons = CORPORA.get(corpus)
-    documents = read(corpus_files(corpus, split), singletons=singletons)
+    files = corpus_files(corpus, split)
+    documents = read(files, singletons=singletons, ends=ends, word_column=word_column)
     return tuple(sorted(documents, key=lambda document: document.id))
 
 

@@ -1,12 +1,26 @@
 """What every reader shares: a file's lines, and the limits on input."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from ctlib.errors import InputError
 
 MAX_BYTES = 500_000_000  # All of GUM is 24 MB.
 MAX_NESTING = 500  # Of mentions, and of phrases in a tree.
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What a reader is told because a file may not say."""
+
+    ends: str | None = None  # Of spans in jsonlines: "included" or "excluded"
+    word_column: int | None = None  # In CoNLL, from 1
+    role: str = "corpus"  # Or "response", which needs no words, or "text", which needs no entities
+
+    def __post_init__(self) -> None:
+        if self.ends not in (None, "included", "excluded"):
+            raise InputError(f"ends must be included or excluded, not {self.ends!r}")
 
 
 def read_lines(path: Path) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The bracket cells of the CoNLL formats, such as `(3(4)`, `2)3)` and `(S(NP*)`."""
 
 import re
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,14 @@ from ctlib.corpora.source import MAX_NESTING, quote
 from ctlib.errors import InputError
 
 _BRACKET = re.compile(r"(\(?)([^()|]++)(\)?)\|?")
+_NUMBERED = re.compile(r"[\d()|_,;+ -]+")
+_PIECE = re.compile(r"\(?\d+\)?")
+_SPLIT_ANTECEDENT = re.compile(r"\(\d+(?:\+\d+)+\)")
+_TYPES = re.compile(
+    r"abstract|animal|event|object|organi[sz]ation|person|place|plant|quantity|substance|time"
+    r"|per|org|loc|location|gpe|fac|veh|misc|date|other|arg[\dm]|np",
+    re.IGNORECASE,
+)
 _BIT = re.compile(r"((?:\([^()*]++)*+)\*(\)*+)")
 
 
@@ -36,6 +45,13 @@ def labelled_spans(
     return spans
 
 
+def check_entity(name: str, path: Path, line: int) -> None:
+    """Refuse a label that would make one entity of all people, and another of all places."""
+    if _TYPES.fullmatch(name):
+        cause = f"{quote(name)} is a type of mention, where the number of its entity should be"
+        raise InputError(cause, path, line)
+
+
 class Opening(NamedTuple):
     start: int
     line: int
@@ -58,6 +74,22 @@ class OpenSpans:
             cause = f"expected coreference brackets such as (1, 1) or (1), but found {quote(cell)}"
             raise InputError(cause, self.path, line)
         return found
+
+    def loose_brackets(self, cell: str, line: int) -> list[tuple[str, str, str]]:
+        """A CoNLL cell as the reference scorer reads it, with the openings first.
+
+        Numbers may have any separator between them, and that of an open mention adds nothing.
+        """
+        if not _NUMBERED.fullmatch(cell) or re.search(r"\d \d|\(\(|\)\)|\(\)", cell):
+            found = self.brackets(cell, line)
+        else:
+            cell, split = _SPLIT_ANTECEDENT.subn("", cell)
+            if split:
+                warnings.warn(f"{self.path}:{line}: left out a split antecedent", stacklevel=2)
+            pieces = [piece for piece in _PIECE.findall(cell) if not self.stacks.get(piece)]
+            stray = re.findall(r"[()]", _PIECE.sub("", cell))
+            found = [b for piece in pieces + stray for b in self.brackets(piece, line)]
+        return sorted(found, key=lambda bracket: not bracket[0])
 
     def open(self, entity: str, opening: Opening) -> None:
         self.stacks.setdefault(entity, []).append(opening)

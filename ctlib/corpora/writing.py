@@ -9,9 +9,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from ctlib.corpora.conll import document_id
 from ctlib.corpora.files import Location, named_format
+from ctlib.corpora.places import node_ids
 from ctlib.document import Document, Mention
 from ctlib.errors import InputError
+from ctlib.files import atomic
 
 _PART = re.compile(r"(.+)_(0|[1-9]\d{0,2})")
 
@@ -20,11 +23,16 @@ def write(documents: Iterable[Document], path: Location) -> None:
     """Write one file, whose suffix picks the format: `.conll`, `.conllu` or `.jsonl`."""
     path = Path(path).expanduser()
     writers = {"conll": _conll, "conllu": _conllu, "jsonlines": _jsonlines}
-    kind = named_format(path)
-    if kind not in writers:
+    text = "".join(f"{line}\n" for line in writers[written_format(path)](documents))
+    with atomic(path.resolve()) as draft:
+        draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+def written_format(path: Path) -> str:
+    """The format that `write` would give a file."""
+    if (kind := named_format(path)) not in ("conll", "conllu", "jsonlines"):
         raise InputError("the name must end in .conll, .conllu or .jsonl", path)
-    text = "".join(f"{line}\n" for line in writers[kind](documents))
-    path.write_text(text, encoding="utf-8", newline="\n")
+    return str(kind)
 
 
 def _jsonlines(documents: Iterable[Document]) -> Iterator[str]:
@@ -105,7 +113,10 @@ def _conll(documents: Iterable[Document]) -> Iterator[str]:
         brackets = _brackets(document, spans, conllu=False)
         match = _PART.fullmatch(document.id)
         name, part = (match[1], int(match[2])) if match else (document.id, 0)
-        yield f"#begin document ({name});" + (f" part {part:03}" if match else "")
+        header = document.origin.header if document.origin else ""
+        if not header or document_id(header) != document.id:  # The reference scorer compares them.
+            header = f"({name});" + (f" part {part:03}" if match else "")
+        yield f"#begin document {header}"
         for n, sentence in enumerate(document.sentences):
             speaker = document.speakers[n] if document.speakers else ""
             for i in sentence:
@@ -134,8 +145,11 @@ def _conllu(documents: Iterable[Document]) -> Iterator[str]:
         if document.genre:
             yield f"# meta::genre = {_cell(document.genre)}"
         empty = set(document.empty_nodes)
+        ids = document.origin.sentence_ids if document.origin else ()
+        stem = "_".join(document.id.replace("/", "-").split())
         for n, sentence in enumerate(document.sentences):
-            yield f"# sent_id = {'_'.join(document.id.replace('/', '-').split())}-{n + 1}"
+            own = ids[n] if len(ids) == len(document.sentence_starts) else ""
+            yield f"# sent_id = {own or f'{stem}-{n + 1}'}"
             if document.speakers and document.speakers[n]:
                 yield f"# speaker = {_cell(document.speakers[n])}"
             text = " ".join(document.words[i] for i in sentence if i not in empty)
@@ -163,10 +177,7 @@ def _parts(document: Document, mention: Mention, entity: str) -> list[_Span]:
 def _rows(
     document: Document, sentence: range, empty: set[int], brackets: dict[int, list[str]]
 ) -> Iterator[str]:
-    ids, word, node = {-1: "0"}, 0, 0
-    for i in sentence:
-        word, node = (word, node + 1) if i in empty else (word + 1, 0)
-        ids[i] = f"{word}.{node}" if node else str(word)
+    ids = node_ids(sentence, empty)
     for i in sentence:
         tags, tree = ["_"] * 4, ["_"] * 3
         if syntax := document.syntax:
