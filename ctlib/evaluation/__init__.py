@@ -1,5 +1,6 @@
-"""MUC, B³, CEAFe and LEA, as the CoNLL-2012 reference scorer computes them, and GAP's F1."""
+"""MUC, B³, CEAFe and LEA, as the reference scorer and CorefUD's compute them, and GAP's F1."""
 
+from ctlib.evaluation.analysis import error_analysis
 from ctlib.evaluation.counts import COUNTS, count
 from ctlib.evaluation.gap import GAP_COUNTS, gap_answers, gap_count, gap_scores
 from ctlib.evaluation.scores import Evaluation, conll_f1, evaluate, f1_scores
@@ -10,6 +11,7 @@ __all__ = [
     "Evaluation",
     "conll_f1",
     "count",
+    "error_analysis",
     "evaluate",
     "f1_scores",
     "gap_answers",

@@ -45,7 +45,7 @@ def count(key: Entities, response: Entities) -> np.ndarray:
             lea_recall += listings * (listings - 1) / (key_size - 1)
         if own > 1:
             lea_precision += own * (own - 1) / (size - 1)
-    aligned = _best_alignment(similarity)
+    aligned = best_alignment(similarity)
 
     muc = (links, key_mentions - key_entities, links, mentions - entities)
     bcub = (bcub_recall, key_mentions, bcub_precision, mentions)
@@ -85,11 +85,11 @@ def _overlap(key: Entities, response: Entities) -> tuple[list[int], Pairs, Pairs
     return sizes, Counter(shared), Counter(owned), Counter(repeated)
 
 
-def _best_alignment(similarity: dict[tuple[int, int], float]) -> float:
+def best_alignment(similarity: dict[tuple[int, int], float]) -> float:
     """The greatest total similarity of a one-to-one pairing of key and response entities."""
     key_partners = Counter(k for k, _ in similarity)
     response_partners = Counter(r for _, r in similarity)
-    # Most pairs have no rival. Settling them first keeps the matrix small in long documents.
+    # Most pairs have no rival. Settling them first leaves little to search.
     total, contested = 0.0, []
     rows: dict[int, int] = {}
     columns: dict[int, int] = {}
@@ -102,9 +102,12 @@ def _best_alignment(similarity: dict[tuple[int, int], float]) -> float:
     if not contested:
         return total
 
-    from scipy.optimize import linear_sum_assignment
+    from scipy.sparse import csr_array, eye_array, hstack
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-    matrix = np.zeros((len(rows), len(columns)))
-    for row, column, value in contested:
-        matrix[row, column] = value
-    return total + matrix[linear_sum_assignment(matrix, maximize=True)].sum()
+    # Every row must be paired, so each has a spare column. All weigh 1 more, as 0 is no edge.
+    at_row, at_column, values = map(np.array, zip(*contested, strict=True))
+    graph = hstack([csr_array((values + 1, (at_row, at_column))), eye_array(len(rows))], "csr")
+    chosen = min_weight_full_bipartite_matching(graph, maximize=True)
+    real = {(row, column): value for row, column, value in contested}
+    return total + np.sum([real[pair] for pair in zip(*chosen, strict=True) if pair in real])

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ctlib.document import Document, Entities
 from ctlib.errors import InputError
 from ctlib.evaluation.counts import COUNTS, METRICS, count
+from ctlib.evaluation.matching import count_matched, match_mentions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -82,18 +83,38 @@ class Evaluation:
         return f"<Evaluation of {len(self.ids)} documents: CoNLL F1 {100 * self.conll:.2f}>"
 
 
-def evaluate(key: Iterable[Document], predictions: Mapping[str, Entities]) -> Evaluation:
+def evaluate(
+    key: Iterable[Document],
+    predictions: Mapping[str, Entities],
+    *,
+    match: str = "exact",
+    singletons: bool = True,
+    zeros: str = "dependency",
+) -> Evaluation:
     """Score predicted entities, given by document id, against the key's.
 
     Every document needs an entry, if only an empty one: a mistyped id must not pass for a
     document in which nothing was found.
+
+    Mentions `match` if they are "exact", or if they share a "head". Without `singletons`, entities
+    of one mention are left out of both sides. `zeros` pair up by "dependency" or by "position".
+    With any of these, or with zeros, the counts follow CorefUD's scorer.
     """
+    if match not in ("exact", "head") or zeros not in ("dependency", "position"):
+        raise InputError("match must be exact or head, and zeros dependency or position")
     documents = tuple(key)
     if missing := [document.id for document in documents if document.id not in predictions]:
         raise InputError(
             f"no predictions for {len(missing)} of {len(documents)} documents, "
             f"such as {missing[0]!r}"
         )
-    counts = [count(document.entities, predictions[document.id]) for document in documents]
+    pairs = [(document, predictions[document.id]) for document in documents]
+    empty = any(d.empty_nodes or getattr(found, "response", d).empty_nodes for d, found in pairs)
+    if (match, zeros) == ("exact", "dependency") and singletons and not empty:
+        counts, signature = [count(d.entities, found) for d, found in pairs], SIGNATURE
+    else:
+        counts = [count_matched(match_mentions(*pair, match, singletons, zeros)) for pair in pairs]
+        signature = f"coreference|version:1|follows:corefud-scorer|match:{match}|zeros:{zeros}"
+        signature += f"|singletons:{'counted' if singletons else 'left-out'}"
     ids = tuple(document.id for document in documents)
-    return Evaluation(ids, np.reshape(counts, (len(ids), len(COUNTS))))
+    return Evaluation(ids, np.reshape(counts, (len(ids), len(COUNTS))), signature)
