@@ -1,33 +1,36 @@
-"""The resolvers' speed and memory, each beside its baseline.
+"""The resolvers' speed, accuracy and memory, each beside its baseline.
 
-    python benchmarks/resolvers.py inference training memory
+    python benchmarks/resolvers.py inference short accuracy training memory
 
-`inference` compares with fastcoref if it is installed. Together they take about ten minutes on
-two cores, most of it in `memory`.
+`inference` compares with fastcoref if it is installed. Together they take about ten minutes.
 """
 
 import argparse
 import logging
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 
 import torch
 import transformers
 
-from ctlib import corpora
+from ctlib import InputError, corpora
 from ctlib.document import Document
-from ctlib.models import Run, saving
-from ctlib.models.base import Resolver, new_resolver
+from ctlib.evaluation import evaluate
+from ctlib.models import Resolver, Run, load_resolver, saving
+from ctlib.models.base import new_resolver
 from ctlib.models.cost import measure
-from ctlib.models.devices import describe_device, mixed_precision
+from ctlib.models.devices import describe_device
 from ctlib.models.encoders import Frozen
-from ctlib.models.passages import passages
+from ctlib.models.passages import excerpt, passages
+from ctlib.models.pretrained import load_pretrained
 from ctlib.models.training import train
-from ctlib.models.transformer import load_pretrained, subwords
+from ctlib.models.transformer import subwords
 
 CPU = torch.device("cpu")
 ENCODER = Run().encoder
@@ -39,12 +42,41 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def untrained(run: Run, document: Document) -> Resolver:
-    return new_resolver(run, [next(passages(document, CPU, size=16))])
+def best_times(contestants: dict[str, Callable[[], object]]) -> dict[str, float]:
+    """The best of three rounds. They take turns, so that a slow spell hits all alike."""
+    rounds = [{name: seconds(work) for name, work in contestants.items()} for _ in range(3)]
+    return {name: min(times[name] for times in rounds) for name in contestants}
+
+
+def untrained(run: Run, document: Document, precision: str = "float32") -> Resolver:
+    return new_resolver(run, [next(passages(document, CPU, size=16))], precision=precision)
+
+
+def shipped() -> dict[str, Resolver]:
+    """The shipped model in each precision that this machine has."""
+    resolvers = {}
+    for precision in ("int8", "bfloat16", "float32"):
+        try:
+            resolvers[precision] = load_resolver(device="cpu", precision=precision)
+        except InputError as error:
+            print(error)
+    return resolvers
+
+
+def excerpts(documents: Sequence[Document], sentences: int) -> list[Document]:
+    """Each document cut into pieces, with no genre and with the entities that recur in a piece."""
+    pieces = []
+    for document in documents:
+        bounds = (*document.sentence_starts, len(document.words))[::sentences]
+        for low, high in pairwise(bounds):
+            piece = excerpt(document, low, high)
+            entities = tuple(entity for entity in piece.entities if len(entity) > 1)
+            pieces.append(replace(piece, id=f"{document.id} {low}", entities=entities, genre=""))
+    return pieces
 
 
 def inference() -> None:
-    """s2e, fastcoref and the bare encoder, from words to entities. The heads are untrained."""
+    """From words to entities, against one float32 pass of the encoder and against fastcoref."""
     documents = corpora.load("ontogum", "dev")[::6]
     tokenizer, encoder = load_pretrained(ENCODER, 512)
 
@@ -54,21 +86,53 @@ def inference() -> None:
             for window in subwords(tokenizer, document)[0].split(512):
                 encoder(input_ids=window[None])
 
+    resolvers = {f"shipped, {name}": resolver for name, resolver in shipped().items()}
+    resolvers["s2e, int8"] = untrained(Run(model="s2e"), documents[0], "int8")
     contestants: dict[str, Callable[[], object]] = {"bare encoder": bare}
-    for name, overlap in (("s2e", Run().overlap), ("s2e, overlap 0", 0)):
-        resolver = untrained(Run(model="s2e", overlap=overlap), documents[0])
-        contestants[name] = lambda resolver=resolver: resolver.predict(documents)
+    contestants |= {name: partial(r.predict, documents) for name, r in resolvers.items()}
+    whole = [passage for document in documents for passage in passages(document, CPU)]
+    read = torch.inference_mode()(resolvers["shipped, int8"].encoder)
+    contestants["its encoder alone, int8"] = lambda: [*map(read, whole)]
     if find_spec("fastcoref"):
         peer, words = fastcoref(), [list(document.words) for document in documents]
         contestants["fastcoref"] = lambda: peer.predict(words, is_split_into_words=True)
-    with mixed_precision(CPU):
-        times = {name: min(seconds(work) for _ in range(2)) for name, work in contestants.items()}
-    print(f"{sum(len(document.words) for document in documents):,} words, best of two")
+    times = best_times(contestants)
+    print(f"{sum(len(document.words) for document in documents):,} words")
     for name, taken in times.items():
-        line = f"{name:15} {taken:5.1f} s, {taken / times['bare encoder']:.2f} of the encoder's"
+        line = (
+            f"{name:24} {taken:5.2f} s, {times['bare encoder'] / taken:.2f} times as fast as bare"
+        )
         if "fastcoref" in times:
             line += f", {times['fastcoref'] / taken:.2f} times as fast as fastcoref"
         print(line)
+
+
+def short() -> None:
+    """Texts of two sentences, in one call and in a call each."""
+    texts = excerpts(corpora.load("ontogum", "dev"), 2)[::3]
+    resolver = load_resolver(device="cpu")
+    together, apart = best_times(
+        {
+            "together": lambda: resolver.predict(texts),
+            "apart": lambda: [resolver.predict([text]) for text in texts],
+        }
+    ).values()
+    print(f"{len(texts)} short texts: {together:.2f} s together, {apart:.2f} s apart")
+
+
+def accuracy() -> None:
+    """The shipped model's CoNLL F1 on dev, in each precision, and on excerpts in the fastest."""
+
+    def f1(resolver: Resolver, texts: Sequence[Document]) -> str:
+        found = dict(zip((text.id for text in texts), resolver.predict(texts), strict=True))
+        return f"{100 * evaluate(texts, found).conll:.2f} on {len(texts)} texts"
+
+    documents = corpora.load("ontogum", "dev")
+    for precision, resolver in shipped().items():
+        print(f"{precision}: {f1(resolver, documents)}")
+    resolver = load_resolver(device="cpu")
+    for sentences in (2, 5, 10):
+        print(f"{sentences} sentences: {f1(resolver, excerpts(documents, sentences))}")
 
 
 def fastcoref() -> object:
@@ -88,7 +152,7 @@ def fastcoref() -> object:
 
 
 def training() -> None:
-    """An epoch of C2F on cached features, against encoding the same documents once."""
+    """An epoch of C2F on cached features, against encoding the same documents in float32."""
     documents = corpora.load("ontogum", "train")[::12]
     examples = [passage for document in documents for passage in passages(document, CPU)]
     runs = {
@@ -134,7 +198,7 @@ def memory() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (inference, training, memory)}
+    parts = {part.__name__: part for part in (inference, short, accuracy, training, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     chosen = parser.parse_args().parts

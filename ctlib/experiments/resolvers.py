@@ -1,14 +1,27 @@
 """The resolvers that the chapter "Resolvers" compares. Their checkpoints join "Scaling" too."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+import pandas as pd
+from tqdm import tqdm
+
+from ctlib.document import Document
 from ctlib.errors import InputError
+from ctlib.folders import feature_folder
 from ctlib.models import Run
+from ctlib.models.cost import Cost, measure
+from ctlib.study import Study
 from ctlib.study.systems import NAMED_RUNS, as_system
 
 _LARGE = {"encoder": "FacebookAI/roberta-large", "layers": [2, 14, 17, 20]}
 _C2F = {"word_match": True, "dropout": 0.4, "average": 0.997}
+# These do the same work whatever their weights. The others skip the spans that look unlikely.
+_FIXED_WORK = ("c2f", "c2f+vote", "s2e", "s2e+se", "s2e+se_ct")
+TIMED_DOCUMENTS, STAND_IN_DOCUMENTS = 3, 30
 
 # Each is a named run, or training settings.
 PUBLISHED: dict[str, Any] = {
@@ -47,3 +60,59 @@ def labelled_runs(resolvers: Mapping[str, Any] | str) -> dict[str, Run]:
             raise InputError(f"resolver {label!r} must be training settings or one of {names}")
         runs[label] = run
     return runs
+
+
+def costs(study: Study, runs: Mapping[str, Run], corpus: str) -> pd.DataFrame:
+    """Each run's `Cost` on the first dev documents, all timed in one go, by label."""
+    # The published timing serves any choice among its runs, and any other is timed afresh.
+    published = [*labelled_runs("published").values()]
+    covered = corpus == "ontogum" and {*map(study.id_of, runs.values())} <= {
+        *map(study.id_of, published)
+    }
+    timed = {study.id_of(run): run for run in (published if covered else runs.values())}
+
+    def compute() -> pd.DataFrame:
+        train, dev = study.documents("train"), study.documents("dev")[:TIMED_DOCUMENTS]
+        rows = [_cost(run, train, dev) for run in tqdm(timed.values(), "timing", unit="run")]
+        return pd.DataFrame(rows).assign(run=list(timed))
+
+    table = study.table("costs", {"runs": sorted(timed)}, compute, version=1).set_index("run")
+    return table.loc[[*map(study.id_of, runs.values())]].set_axis(list(runs))
+
+
+def has_fixed_work(run: Run) -> bool:
+    return run.model in _FIXED_WORK
+
+
+def _cost(run: Run, train: Sequence[Document], dev: Sequence[Document]) -> Cost:
+    """Published runs have no weights, so time one of the same shape, trained briefly if need be."""
+    import torch
+
+    from ctlib.models import saving, training
+    from ctlib.models.base import new_resolver
+    from ctlib.models.passages import passages
+    from ctlib.models.precision import choose_precision
+
+    cpu = torch.device("cpu")
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        if has_fixed_work(run):
+            resolver = new_resolver(run, [next(passages(text, cpu, size=64)) for text in train])
+        else:
+            brief = replace(run, epochs=1, fraction=min(1, STAND_IN_DOCUMENTS / len(train)))
+            precision = choose_precision("auto", run, cpu, training=True)
+            places = folder / "state", feature_folder()
+            [(_, resolver)] = training.train(brief, train, cpu, *places, precision=precision)
+        saving.save(resolver, folder)
+        return measure(folder, dev)
+
+
+def frozen_partners(runs: Mapping[str, Run], dev: pd.Series) -> dict[str, str]:
+    """For each fine-tuned run, the frozen one of its model and encoder that is best on dev."""
+    partners = {}
+    for label, run in runs.items():
+        kind = run.model, run.encoder, False
+        alike = [other for other, r in runs.items() if (r.model, r.encoder, r.fine_tuned) == kind]
+        if run.fine_tuned and alike:
+            partners[label] = dev[alike].idxmax()
+    return partners

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple
 
 from ctlib.document import Document
@@ -22,7 +23,13 @@ def measure(folder: Path | None, documents: Sequence[Document], threads: int = 1
     """Predict on the CPU with a saved resolver. The time includes encoding, but not loading."""
     # A spawned process would start with its parent's peak memory on its record.
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
-        return pool.submit(_measure, folder, documents, threads).result()
+        # It must not import the caller's script, which for a chapter has no guard.
+        script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            result = pool.submit(_measure, folder, documents, threads)
+        finally:
+            sys.modules["__main__"] = script
+        return result.result()
 
 
 def _measure(folder: Path | None, documents: Sequence[Document], threads: int) -> Cost:
@@ -42,4 +49,5 @@ def _measure(folder: Path | None, documents: Sequence[Document], threads: int) -
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     weights = sum(weight.numel() for weight in resolver.learned().values())
     megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
-    return Cost(speed, megabytes, weights, describe_device(resolver.device))
+    precision = getattr(resolver.encoder, "precision", "float32")
+    return Cost(speed, megabytes, weights, f"{describe_device(resolver.device)}, {precision}")
