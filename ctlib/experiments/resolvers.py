@@ -25,7 +25,15 @@ TIMED_DOCUMENTS, STAND_IN_DOCUMENTS = 3, 30
 
 # Each is a named run, or training settings.
 PUBLISHED: dict[str, Any] = {
-    "C2F, vote": "strong",
+    "C2F, vote": {
+        "model": "c2f+vote",
+        "members": 3,
+        **_LARGE,
+        "partner": "FacebookAI/roberta-base",
+        **_C2F,
+        "order": 2,
+        "epochs": 8,
+    },
     "C2F, large": {**_C2F, **_LARGE, "order": 2, "epochs": 10},
     "C2F, second order": {**_C2F, "order": 2, "epochs": 10},
     "C2F": {**_C2F, "epochs": 6, "seed": 1},
