@@ -119,3 +119,16 @@ def test_bad_input_gives_one_message(run, predictions, arguments, message):
     result = run(*(word.format(predictions) for word in arguments.split()))
     assert (result.status, result.out, result.err.count("\n")) == (1, "", 1)
     assert message in result.err
+
+
+@pytest.mark.parametrize("command", ["score", "explain"])
+def test_the_layout_of_predictions_can_be_declared(run, tmp_path, predictions, command):
+    lines = [json.loads(line) for line in predictions.read_text().splitlines()]
+    for line in lines:
+        line["clusters"] = [[[start, end + 1] for start, end in c] for c in line["clusters"]]
+    (tmp_path / "open.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    result = run(command, "sample", "--predictions", tmp_path / "open.jsonl", "--ends", "excluded")
+    assert (result.status, result.out) == (
+        0,
+        run(command, "sample", "--predictions", predictions).out,
+    )

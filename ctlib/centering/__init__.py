@@ -9,10 +9,10 @@ from typing import Any
 from ctlib.centering.calibration import calibrated
 from ctlib.centering.definition import centers
 from ctlib.centering.fast.checkpoints import score_checkpoints
+from ctlib.centering.fast.scoring import score
 from ctlib.centering.metrics import METRICS
 from ctlib.centering.ranking import Center, Utterance
 from ctlib.centering.results import Scores
-from ctlib.centering.scoring import score
 from ctlib.centering.settings import Recency, Settings
 
 __all__ = [

@@ -14,8 +14,7 @@ import numpy as np
 from ctlib.centering.definition import blocks, centers, discourses
 from ctlib.centering.metrics import COUNTS, METRICS, counts
 from ctlib.centering.ranking import check_sentences
-from ctlib.centering.results import CalibratedDocument, CalibratedScores
-from ctlib.centering.scoring import signature, summarise
+from ctlib.centering.results import CalibratedDocument, CalibratedScores, signature, summarise
 from ctlib.centering.settings import DEFAULTS, Settings, whole_number
 from ctlib.document import Document, Entities, as_entities, reorder
 from ctlib.errors import InputError

@@ -1,8 +1,15 @@
 """Centering scores, for people, for JSON and for pandas."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from math import fsum
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ctlib.centering.metrics import Discourse, breaks, pronoun_rule
+from ctlib.centering.settings import Settings
+from ctlib.document import Document
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -129,6 +136,48 @@ class CalibratedScores(Scores):
     def __repr__(self) -> str:
         table, signature = super().__repr__().rsplit("\n", 1)
         return "\n".join([table, LINKS.format_map(self.to_dict()), signature])
+
+
+def summarise(
+    document: Document,
+    blocks: Sequence[Discourse],
+    names: Sequence[str],
+    scores: np.ndarray,
+    standardised: np.ndarray,
+) -> dict[str, Any]:
+    """The fields that plain and calibrated scores share, from linked blocks and their scores."""
+
+    def means(values: np.ndarray) -> dict[str, float]:
+        return dict(zip(names, mean_over_blocks(values).tolist(), strict=True))
+
+    rule = [holds for block in blocks for holds in pronoun_rule(block)]
+    return {
+        "id": document.id,
+        "utterances": sum(bool(u.cf) for block in blocks for u in block),
+        "scores": means(scores),
+        "standardised": means(standardised),
+        "pronoun_rule": {"applies": len(rule), "holds": sum(rule)},
+        "blocks": len(blocks),
+        "breaks": breaks(blocks, len(document.sentence_starts)),
+    }
+
+
+def signature(documents: Sequence[Document], settings: Settings, copies: int = 0) -> str:
+    """The settings, and whatever was inferred rather than annotated."""
+    orders = f"permutations:{settings.permutations}"
+    parts = [settings.signature.replace(orders, f"copies:{copies}" if copies else orders)]
+    if settings.weight == "semantic":
+        kinds = {"approximated" if d.arguments is None else "annotated" for d in documents}
+        parts.append("roles:" + "+".join(sorted(kinds)))
+    sources = {d.syntax.source if d.syntax else "none" for d in documents}
+    if sources != {"dependencies"}:
+        parts.append("syntax:" + "+".join(sorted(sources)))
+    return "|".join(parts)
+
+
+def mean_over_blocks(values: np.ndarray) -> np.ndarray:
+    """Average over the first axis in a fixed order, so that every path rounds alike."""
+    return np.cumsum(values, axis=0)[-1] / len(values)
 
 
 def _means(rows: list[dict[str, float]]) -> dict[str, float]:

@@ -11,6 +11,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ctlib.cli.layout import add_layout, layout
 from ctlib.cli.output import note, print_json, print_table, print_text
 from ctlib.document import Entities
 from ctlib.errors import InputError
@@ -65,6 +66,7 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> argparse.Action:
         help="whether FILE annotates entities with one mention "
         "(default: yes, but not for OntoNotes, OntoGUM, the sample or plain text)",
     )
+    add_layout(parser)
     return files
 
 
@@ -105,7 +107,8 @@ def read_input(arguments: argparse.Namespace) -> tuple["Collection", dict[str, E
     from ctlib import corpora
     from ctlib.essays.reading import Collection
 
-    found = Collection()
+    found, hints = Collection(), layout(arguments)
+    options = {"singletons": arguments.singletons, **hints}
     if typed := [source for source in arguments.files if _is_typed(source)]:
         document = corpora.from_brackets("\n".join(typed))
         found.add([replace(document, singletons=arguments.singletons is not False)], "")
@@ -113,15 +116,16 @@ def read_input(arguments: argparse.Namespace) -> tuple["Collection", dict[str, E
     for split, group in groupby(sources, lambda source: split_of(source, arguments.split)):
         if split:
             for source in group:
-                found.add(corpora.load(source, split, singletons=arguments.singletons), source)
+                found.add(corpora.load(source, split, **options), source)
         else:
-            found.read(group, partial(corpora.read, singletons=arguments.singletons))
+            found.read(group, partial(corpora.read, **options))
     if not found.documents:
         raise InputError("none of the files could be read")
 
     predictions = None
     if arguments.predictions:
-        predictions = corpora.read_predictions(arguments.predictions, found.documents.values())
+        documents = found.documents.values()
+        predictions = corpora.read_predictions(arguments.predictions, documents, **hints)
         found.prose.clear()
     for flag in ("model", "precision", "copies"):
         if getattr(arguments, flag, None) is not None and not found.prose:

@@ -8,8 +8,7 @@ from time import perf_counter
 
 from ctlib import centering, corpora
 from ctlib.centering.calibration import Resolve, resolved
-from ctlib.centering.results import CalibratedDocument, CalibratedScores
-from ctlib.centering.scoring import signature
+from ctlib.centering.results import CalibratedDocument, CalibratedScores, signature
 from ctlib.centering.settings import DEFAULTS, Settings, whole_number
 from ctlib.corpora.files import Location
 from ctlib.document import Document, Entities

@@ -115,8 +115,3 @@ def run_kernel(
     standardised = np.divide(lead, spread, out=np.zeros_like(lead), where=spread > 0)
     # (worse + equal / 2) / tried = (1 + (worse - better) / tried) / 2
     return Tested(utterances, counts, 50 + 50 * signs, standardised)
-
-
-def mean_over_blocks(values: np.ndarray) -> np.ndarray:
-    """Average over the first axis in a fixed order, so that every path rounds alike."""
-    return np.cumsum(values, axis=0)[-1] / len(values)

@@ -10,6 +10,7 @@ from ctlib.centering import permutation, roles
 from ctlib.centering.fast import batches
 from ctlib.centering.metrics import COUNTS, METRICS
 from ctlib.centering.ranking import check_sentences, rank, span_error
+from ctlib.centering.results import mean_over_blocks
 from ctlib.centering.settings import DEFAULTS, Settings, whole_number
 from ctlib.document import Document, Entities, Mention, as_entities
 from ctlib.errors import InputError
@@ -226,7 +227,7 @@ def _test(
     group = 1 if by_block else blocks  # How many blocks make a row.
     utterances = tested.utterances.reshape(-1, group)
     values = np.hstack([tested.scores, tested.standardised])
-    means = batches.mean_over_blocks(values.reshape(len(utterances), group, -1).swapaxes(0, 1))
+    means = mean_over_blocks(values.reshape(len(utterances), group, -1).swapaxes(0, 1))
     return {
         "checkpoint": np.repeat(run, blocks // group),
         "document": np.full(len(utterances), index),

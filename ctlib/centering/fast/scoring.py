@@ -2,16 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
 from ctlib.centering import permutation
 from ctlib.centering.definition import discourses, link
 from ctlib.centering.fast import batches
-from ctlib.centering.metrics import COUNTS, METRICS, Discourse, Metric, breaks, pronoun_rule
+from ctlib.centering.metrics import COUNTS, METRICS, Metric
 from ctlib.centering.ranking import Utterance, rank
-from ctlib.centering.results import DocumentScores, Scores
+from ctlib.centering.results import DocumentScores, Scores, signature, summarise
 from ctlib.centering.settings import DEFAULTS, Settings, whole_number
 from ctlib.document import Document, Entities
 from ctlib.errors import InputError
@@ -85,30 +84,6 @@ def _summarise(
     )
 
 
-def summarise(
-    document: Document,
-    blocks: Sequence[Discourse],
-    names: Sequence[str],
-    scores: np.ndarray,
-    standardised: np.ndarray,
-) -> dict[str, Any]:
-    """The fields that plain and calibrated scores share, from linked blocks and their scores."""
-
-    def means(values: np.ndarray) -> dict[str, float]:
-        return dict(zip(names, batches.mean_over_blocks(values).tolist(), strict=True))
-
-    rule = [holds for block in blocks for holds in pronoun_rule(block)]
-    return {
-        "id": document.id,
-        "utterances": sum(bool(u.cf) for block in blocks for u in block),
-        "scores": means(scores),
-        "standardised": means(standardised),
-        "pronoun_rule": {"applies": len(rule), "holds": sum(rule)},
-        "blocks": len(blocks),
-        "breaks": breaks(blocks, len(document.sentence_starts)),
-    }
-
-
 def _check(
     documents: Sequence[Document],
     predictions: Mapping[str, Entities] | None,
@@ -131,16 +106,3 @@ def _check(
             raise InputError(f"metrics: the name {name} is taken")
         if not callable(metric):
             raise InputError(f"metrics: {name} must be a function, not {metric!r}")
-
-
-def signature(documents: Sequence[Document], settings: Settings, copies: int = 0) -> str:
-    """The settings, and whatever was inferred rather than annotated."""
-    orders = f"permutations:{settings.permutations}"
-    parts = [settings.signature.replace(orders, f"copies:{copies}" if copies else orders)]
-    if settings.weight == "semantic":
-        kinds = {"approximated" if d.arguments is None else "annotated" for d in documents}
-        parts.append("roles:" + "+".join(sorted(kinds)))
-    sources = {d.syntax.source if d.syntax else "none" for d in documents}
-    if sources != {"dependencies"}:
-        parts.append("syntax:" + "+".join(sorted(sources)))
-    return "|".join(parts)
