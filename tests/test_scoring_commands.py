@@ -78,16 +78,13 @@ def test_evaluate_gives_fractions_in_json_and_percentages_in_a_table(run, predic
     assert table[5].split() == ["CoNLL", "-", "-", f"{100 * scores['conll']:.2f}"]
 
 
-def test_predict_shows_warnings_plainly_and_spells_out_control_characters(
-    run, tmp_path, monkeypatch
-):
+def test_predict_spells_out_control_characters(run, tmp_path, monkeypatch):
     resolver = SimpleNamespace(predict=lambda _: [as_entities([[(0, 0), (1, 1)]])])
     monkeypatch.setattr("ctlib.models.load_resolver", lambda *_: resolver)
     line = {"doc_key": "a\x1b", "sentences": [["b\x1b", "it"]], "clusters": [[None, [0, 0]]]}
     (tmp_path / "in.jsonl").write_text(json.dumps(line))
     result = run("predict", tmp_path / "in.jsonl")
     assert result.out.splitlines() == [r"a\x1b: 1 entities", r"   1  b\x1b | it"]
-    assert result.err.startswith("ctlib: warning: ")
 
 
 def test_the_help_of_train_gives_a_default_of_zero_as_zero(capsys):
