@@ -1,52 +1,53 @@
 """The chapters "Scaling" and "Embeddings", executed for real on the bundled sample."""
 
-import re
-from pathlib import Path
-
-import papermill
 import pytest
 
-from ctlib.book.parameters import chapter_parameters
-
-ROOT = Path(__file__).parents[2]
+CLAIMS = {"scaling": [3, 4], "embeddings": [5, 6, 7, 8]}
 
 
-def execute(chapter, store, **changes):
-    """The chapter's outputs, which must hold no warning and no raw NaN."""
-    given = chapter_parameters(chapter, ROOT / "params/smoke.yml")
-    notebook = ROOT / f"notebooks/{chapter}.ipynb"
-    executed = papermill.execute_notebook(notebook, None, given | changes, cwd=store)
-    outputs = [output for cell in executed.cells for output in cell.get("outputs", [])]
-    texts = [output.get("text") or output.data["text/plain"] for output in outputs]
-    assert not [text for text in texts if re.search(r"Warning|\bnan\b", text)]
-    return outputs
+def alone(chapter):
+    return {"resolvers": {}} if chapter == "scaling" else {}
 
 
-def verdicts(outputs):
-    claims = (out.metadata.claim for out in outputs if "claim" in out.get("metadata", {}))
-    return {claim["number"]: set(claim["verdicts"]) for claim in claims}
-
-
-def test_a_new_seed_trains_only_the_missing_runs_and_redraws(tmp_path):
+def test_a_new_seed_trains_only_the_missing_runs_and_redraws(execute, tmp_path):
     def trained():
         return {path: path.stat().st_mtime_ns for path in tmp_path.rglob("run.json")}
 
-    def figure(outputs):
-        return next(out.data["image/png"] for out in outputs if "image/png" in out.get("data", {}))
-
     control = {"oracle": {"embedding": "one-hot", "gold_mentions": True}}
-    first = execute("scaling", tmp_path, fractions=[0.5, 1.0], seeds=[0], resolvers=control)
+    first = execute("scaling", fractions=[0.5, 1.0], seeds=[0], resolvers=control)
     before = trained()
-    second = execute("scaling", tmp_path, fractions=[0.5, 1.0], seeds=[0, 1], resolvers=control)
+    second = execute("scaling", fractions=[0.5, 1.0], seeds=[0, 1], resolvers=control)
 
     assert (len(before), len(trained())) == (2, 4)
     assert before.items() <= trained().items()
-    assert figure(first) != figure(second)
-    assert verdicts(second) == {3: {"undecided"}, 4: {"undecided"}}
+    assert first.figures[0] != second.figures[0]
+    assert second.verdicts == {3: {"undecided"}, 4: {"undecided"}}
 
 
-@pytest.mark.parametrize(("chapter", "claims"), [("scaling", [3, 4]), ("embeddings", [5, 6, 7, 8])])
-def test_a_grid_of_one_checkpoint_leaves_every_claim_undecided(chapter, claims, tmp_path):
-    alone = {"resolvers": {}} if chapter == "scaling" else {}
-    outputs = execute(chapter, tmp_path, fractions=[1.0], seeds=[0], epochs=1, **alone)
-    assert verdicts(outputs) == {number: {"undecided"} for number in claims}
+@pytest.mark.parametrize("chapter", CLAIMS)
+def test_a_grid_of_one_checkpoint_decides_nothing_in_the_metric_asked_for(chapter, execute):
+    changes = {"fractions": [1.0], "seeds": [0], "epochs": 1, **alone(chapter)}
+    page = execute(chapter, metric="cheap", weight="semantic", **changes)
+    assert page.verdicts == {number: {"undecided"} for number in CLAIMS[chapter]}
+    assert "(Cheap, with the semantic weight)" in page.finding
+    assert "KP" not in page.text
+
+    study, primary, cloud = map(page.variables.get, ("study", "primary", "cloud"))
+    assert primary.weight == "semantic"
+    gold = study.scores({"gold": "gold"}, primary).cheap.mean()
+    assert cloud.baselines.windows["gold"] == pytest.approx(gold)
+
+
+@pytest.mark.parametrize("chapter", CLAIMS)
+def test_a_readers_scorer_gets_the_cloud(chapter, execute):
+    scorers = "scorers = [lambda document, entities: {'found': len(entities)}]"
+    changes = {"fractions": [1.0], "seeds": [0], **alone(chapter)}
+    page = execute(chapter, scorers=scorers, metric="found", **changes)
+
+    study, runs, points = map(page.variables.get, ("study", "runs", "points"))
+    last = study.predictions(*runs.values(), epoch=4).values()
+    assert points.windows.iloc[-1] == pytest.approx(sum(map(len, last)) / len(last))
+    assert sorted(page.claims) == CLAIMS[chapter]
+    assert "found against F1" in page.text
+    assert "KP" not in page.text
+    assert "chance is 50" not in page.text

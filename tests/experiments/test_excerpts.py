@@ -9,7 +9,7 @@ from ctlib.experiments.recency.excerpts import as_document, cut, excerpts
 def test_a_passage_has_the_weights_that_it_had_in_its_document():
     for document in load("sample", "test"):
         passage = cut(document, 2, 4)
-        assert passage.words == document.words[document.sentence_starts[1] :][: len(passage.words)]
+        assert passage.words == tuple(document.words[i] for s in document.sentences[1:4] for i in s)
         found = centers(passage, settings=Settings(candidates="include-singleton"))
         assert [u.weights for u in found] == [u.weights for u in centers(document)[1:4]]
 

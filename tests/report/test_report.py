@@ -79,6 +79,11 @@ def test_provenance_hides_local_paths_and_sums_up_many_runs(shown, tmp_path):
     assert texts(page(shown[1]), "td") == ["6 different values", "0 to 5", "CPU"]
 
 
+def test_outside_a_notebook_an_output_is_printed_as_its_text(capsys):
+    report.table(pd.DataFrame({"x": [0.26]}), "A caption")
+    assert capsys.readouterr().out.split() == ["A", "caption", "x", "0.3"]
+
+
 def test_wording_helpers():
     assert [report.listing("abc"[:n]) for n in range(4)] == ["none", "a", "a and b", "a, b and c"]
     assert [report.p_value(p) for p in (1e-5, 0.04, 1)] == ["< .001", "= .040", "= 1.000"]
