@@ -25,6 +25,8 @@ LAYERS = [
     {"cli"},
 ]
 LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts}
+# The standard library's and spaCy's, which have no other name.
+STANDARD = {"_", "_SubParsersAction", "_asdict", "_exit", "_fields", "_replace"}
 
 
 def imported(node):
@@ -52,6 +54,22 @@ def parts(folder):
     )
 
 
+def borrowed(source):
+    """The private names that this source uses and does not define."""
+    tree = ast.parse(source)
+    defined = set(STANDARD)
+    names = {part for name in imported(tree) for part in name.split(".")}
+    for node in ast.walk(tree):
+        match node:
+            case ast.FunctionDef(name=name) | ast.Name(id=name, ctx=ast.Store()):
+                defined.add(name)
+            case ast.Attribute(value=ast.Name(id="self"), attr=name, ctx=ast.Store()):
+                defined.add(name)
+            case ast.Attribute(attr=name):
+                names.add(name)
+    return {name for name in names - defined if name.startswith("_") and not name.endswith("__")}
+
+
 @pytest.mark.parametrize("part", parts(PACKAGE))
 def test_imports_point_one_way(part):
     others = {name[0] for name in used(PACKAGE, part)} - {part}
@@ -74,3 +92,13 @@ def test_a_released_name_loads_its_experiment_only_on_request():
         assert "torch" not in sys.modules
     """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_no_module_uses_the_private_names_of_another():
+    found = {str(p.relative_to(ROOT)): borrowed(p.read_text()) for p in PACKAGE.rglob("*.py")}
+    assert {path: names for path, names in found.items() if names} == {}
+
+
+def test_the_check_of_private_names_sees_imports_and_attributes():
+    source = "from a import _b\nclass C:\n  def _own(self, d): return d._e, self._own, d.__doc__"
+    assert borrowed(source) == {"_b", "_e"}
