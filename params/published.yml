@@ -4,6 +4,7 @@
 corpus: ontogum
 store: store
 device: auto
+precision: auto
 train: true
 weight: grammatical
 candidates: cluster-only

@@ -199,12 +199,15 @@ def _check(chapter: str, types: Types, values: Mapping[str, Any]) -> None:
         except NameError:
             cause = f"the type of {name!r} must be built in or from `typing`, not {types[name]}"
             raise InputError(f"{chapter}: {cause}") from None
+        cause = f"{chapter}: parameter {name!r} must be {types[name]}, not {value!r}"
+        if isinstance(value, str) and value.startswith(("[", "{")):
+            advice = f"papermill takes lists and mappings as -y '{name}: {value}'"
+            if kind is object:  # A name or a mapping: papermill cannot read `str | dict`.
+                raise InputError(f"{chapter}: parameter {name!r} is text; {advice}")
+            cause += f"; {advice}"
         try:
             TypeAdapter(kind).validate_python(value, strict=True)
         except ValidationError:
-            cause = f"{chapter}: parameter {name!r} must be {types[name]}, not {value!r}"
-            if isinstance(value, str) and value.startswith(("[", "{")):
-                cause += f"; papermill takes lists and mappings as -y '{name}: {value}'"
             raise InputError(cause) from None
 
 

@@ -58,11 +58,12 @@ PUBLISHED: dict[str, Any] = {
 
 def labelled_runs(resolvers: Mapping[str, Any] | str) -> dict[str, Run]:
     """The "published" runs, or those of a mapping to settings, names or published labels."""
-    if isinstance(resolvers, str) and resolvers != "published":
+    if not isinstance(resolvers, Mapping) and resolvers != "published":
         raise InputError(f"resolvers must be 'published' or a mapping, not {resolvers!r}")
     runs = {}
     for label, given in (PUBLISHED if isinstance(resolvers, str) else resolvers).items():
-        run = as_system(PUBLISHED.get(given, given) if isinstance(given, str) else given)
+        given = PUBLISHED.get(given, given) if isinstance(given, str) else given
+        run = as_system(given) if isinstance(given, str | Mapping) else given
         if not isinstance(run, Run):
             names = ", ".join(map(repr, [*NAMED_RUNS, *PUBLISHED]))
             raise InputError(f"resolver {label!r} must be training settings or one of {names}")

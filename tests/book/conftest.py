@@ -5,6 +5,7 @@ import re
 import warnings
 from contextlib import chdir
 from dataclasses import dataclass, field
+from html import unescape
 from pathlib import Path
 
 import matplotlib
@@ -25,7 +26,7 @@ class Page:
     def text(self):
         """Prose, tables, captions and descriptions of figures, on one line."""
         html = (output.get("text/html", "") for output in self.outputs if "image/png" in output)
-        captions = [part.partition("<figcaption>")[2] for part in html]
+        captions = [unescape(part.partition("<figcaption>")[2]) for part in html]
         return " ".join(" ".join([*(o["text/plain"] for o in self.outputs), *captions]).split())
 
     @property

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import nbformat
+import papermill
 import pytest
 from papermill.translators import translate_parameters
 
@@ -147,5 +148,6 @@ def test_a_chapter_is_committed_bare_with_the_published_defaults(path):
 
     defaults = {}
     exec(f"from typing import *\n{parameters_cell(path)}", defaults)
+    assert set(papermill.inspect_notebook(path)) == set(defaults["__annotations__"])
     published = distribute(ROOT / "params/published.yml", notebooks(ROOT))[path.stem]
     assert published == {name: defaults[name] for name in published}

@@ -19,7 +19,12 @@ def test_a_resolver_is_settings_a_named_run_or_a_published_label():
 
 @pytest.mark.parametrize(
     ("given", "message"),
-    [("strong", "'published' or a mapping"), ({"a": "gold"}, "'a' must be training settings")],
+    [
+        ("strong", "'published' or a mapping"),
+        (["strong"], "'published' or a mapping"),
+        ({"a": "gold"}, "'a' must be training settings"),
+        ({"a": 5}, "'a' must be training settings"),
+    ],
 )
 def test_anything_else_is_refused(given, message):
     with pytest.raises(InputError, match=message):
