@@ -127,7 +127,7 @@ class _Graph:
             shift = (size + size.median()).sqrt()
             states = self.op("Mul", states, 1 / shift)
         one, zero = np.array(1, np.float32), np.array(128, np.uint8)
-        largest = self.op("ReduceMax", self.op("Abs", states), np.int64([1]))
+        largest = self.op("ReduceMax", self.op("Abs", states), np.array([1], np.int64))
         scale = self.op("Div", self.op("Add", largest, np.float32(1e-9)), np.float32(127))
         rounded = self.op("QuantizeLinear", self.op("Div", states, scale), one, zero)
         results = []
