@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-_NUMBER = re.compile(r"[a-z]{0,2}\d+(?:[-._:]\d+)?")
+_NUMBER = re.compile(r".*\d")  # Such as 4, 4-5 or s2_t4
 BLANK = {"-", "_", "*", ""}
 
 # A column is n (numbers), _ (blank), c (constant: a name, or masked words) or w (anything else).
@@ -12,7 +12,8 @@ _LAYOUTS = (
     r"[cn][cn_]n([wc]).*",  # CoNLL-2012 and LitBank: document, part, index, word
     r"[cn][cn_]n(_)(?:[^w]*|.{3,})",  # The same, masked
     r"[cn]*(w).*",  # SemEval-2010, CoNLL-U, GUM and others: any numbers, then the word
-    r"[^w]{3}([^w])[^w]*",  # From here on nothing looks like words, so there is none to miss.
+    r"n(c)[^w]*",  # From here on nothing looks like words, so there is none to miss.
+    r"[^w]{3}([^w])[^w]*",
     r"[^w]{0,2}([^w])",
 )
 

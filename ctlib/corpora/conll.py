@@ -5,7 +5,7 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from ctlib.corpora import conllu
@@ -102,11 +102,11 @@ def _document(name: str, sentences: list[list[Row]], path: Path, hints: Hints) -
         for _, cells in rows if not all(_is_coreference(c[-1]) for _, c in rows) else ():
             cells.append("_")
     column = _word_column(sentences, path, hints)
-    if regular and column == 1 and all(_is_conllu(cells) for _, cells in rows):
-        return _from_conllu(name, sentences, path)
-    if column == 1:  # A multiword token, such as "4-5 au", is followed by its words.
-        sentences = [[row for row in s if not _is_multiword(row[1])] for s in sentences]
-        sentences = [sentence for sentence in sentences if sentence]
+    like_conllu = regular and column == 1 and all(_is_conllu(cells) for _, cells in rows)
+    if like_conllu and any("=" in cells[-1] or "." in cells[0] for _, cells in rows):
+        return _from_conllu(name, rows, path)
+    if column == 1:
+        sentences = [_without_multiwords(sentence, path) for sentence in sentences]
         rows = [row for sentence in sentences for row in sentence]
     document = Document(
         name,
@@ -116,6 +116,10 @@ def _document(name: str, sentences: list[list[Row]], path: Path, hints: Hints) -
     )
     if not document.entities and hints.role != "text":
         _refuse_other_columns(rows, column, path)
+    if like_conllu and hints.role == "corpus":
+        bare = [(line, [*cells[: conllu.MISC], "_"]) for line, cells in rows]
+        parsed = _from_conllu(name, bare, path)
+        return replace(document, sentence_starts=parsed.sentence_starts, syntax=parsed.syntax)
     if column != WORD or not regular:
         return document
     speakers = tuple(_speaker(sentence[0][1]) for sentence in sentences)
@@ -159,10 +163,16 @@ def _word_column(sentences: list[list[Row]], path: Path, hints: Hints) -> int | 
     return column
 
 
-def _is_multiword(cells: list[str]) -> bool:
-    first, dash, last = cells[0].partition("-")
-    numbers = dash and first.isdecimal() and last.isdecimal() and len(cells[0]) < 19
-    return bool(numbers) and int(first) < int(last) and len(cells) > 4 and set(cells[2:4]) <= BLANK
+def _without_multiwords(sentence: list[Row], path: Path) -> list[Row]:
+    """A token such as "4-5 au" is no word: its words follow it."""
+    words = []
+    for (line, cells), (_, following) in pairwise(sentence):
+        if not cells[0].startswith(f"{following[0]}-"):
+            words.append((line, cells))
+        elif cells[-1] not in BLANK:
+            cause = "coreference belongs on the words of a multiword token, not on the token"
+            raise InputError(cause, path, line)
+    return [*words, sentence[-1]]
 
 
 def _is_conllu(cells: list[str]) -> bool:
@@ -172,9 +182,9 @@ def _is_conllu(cells: list[str]) -> bool:
     )
 
 
-def _from_conllu(name: str, sentences: list[list[Row]], path: Path) -> Document:
+def _from_conllu(name: str, rows: list[Row], path: Path) -> Document:
     """CoNLL-U's own columns, with coreference in the last of them or in a later one."""
-    cells_at = dict(row for sentence in sentences for row in sentence)
+    cells_at = dict(rows)
     first = min(cells_at)
     lines = ("\t".join(cells_at.get(line, ())) for line in range(first, max(cells_at) + 1))
     return conllu.build(name, list(conllu.sentences(lines, path, first)), [], path)

@@ -23,7 +23,7 @@ _SUSPECT = re.compile(
 def as_brackets(misc: str) -> str:
     """Rewrite bare brackets, and Stanza's `coref_chains`, as `Entity=`."""
     found = []
-    for item in misc.split("|"):
+    for item in re.sub(r"\((\w+)\|\1\)", r"(\1)", misc).split("|"):
         name, _, value = item.partition("=")
         if BRACKETS.fullmatch(item):
             found += re.findall(r"\(?\w+\)?", item)

@@ -20,6 +20,7 @@ from ctlib.errors import InputError
 
 _SPECIAL = ("[CLS]", "[SEP]", "[SPL]", "<s>", "</s>")
 _NEXT = re.compile(r"[\s,]*")
+_TWO_LETTERS = re.compile(r"[A-Za-z][a-z]")
 FEWEST_TO_DOUBT = 6  # Among this many mentions, a pronoun or a name is to be expected.
 
 Record = dict[str, Any]
@@ -162,7 +163,7 @@ def _document(record: Record, name: str, layout: Layout | None, clusters: Cluste
     elif isinstance(text, str) and text.strip() and (unit == "characters" or not words):
         if unit == "words" and clusters:
             raise _Malformed('these offsets count words, but "text" is uncut; add the "tokens"')
-        words, starts, clusters = _from_text(text, clusters)
+        words, starts, clusters = _from_text(text, clusters, name)
     elif unit == "characters" and clusters:
         raise _Malformed('these offsets count characters, but there is no "text"')
     if words:
@@ -287,9 +288,16 @@ def _from_subwords(
     return words, [0, *starts] if words else [], speakers, clusters
 
 
-def _from_text(text: str, clusters: Clusters) -> tuple[list[str], list[int], Clusters]:
+def _from_text(text: str, clusters: Clusters, name: str) -> tuple[list[str], list[int], Clusters]:
     _check_range(clusters, len(text), "characters")
-    spans = word_spans(text, [edge for c in clusters for a, b in c for edge in (a, b + 1)])
+    edges = [edge for cluster in clusters for a, b in cluster for edge in (a, b + 1)]
+    cuts = [edge for edge in edges if edge and _TWO_LETTERS.match(text, edge - 1)]
+    if len(cuts) > len(edges) / 10:
+        parts = quote(f"{text[max(cuts[0] - 12, 0) : cuts[0]]}|{text[cuts[0] : cuts[0] + 12]}")
+        cause = f"{len(cuts)} offsets fall inside words, as in {parts}"
+        hint = "has the text changed, or is --ends included needed?"
+        warnings.warn(f"{name}: {cause}; {hint}", stacklevel=2)
+    spans = word_spans(text, edges)
     firsts = [start for start, _ in spans]
     clusters = [
         [(bisect_left(firsts, a), bisect_left(firsts, b + 1) - 1) for a, b in c] for c in clusters

@@ -32,7 +32,7 @@ _TABLE: tuple[tuple[str | None, set[str], str, str | None, bool], ...] = (
     ("clusters_token_offsets", set(), "words", "included", True),  # Maverick
     ("span_clusters", set(), "words", "excluded", True),  # wl-coref
     ("mention_clusters", set(), "sentences", "excluded", True),  # PreCo
-    (None, {"subtoken_map"}, "words", "included", True),  # e2e-coref with BERT, s2e
+    (None, {"subtoken_map"}, "words", "included", False),  # e2e-coref with BERT, s2e
     (None, {"cased_words", "sentences"}, "words", None, False),
     (None, {"cased_words"}, "words", "excluded", True),  # wl-coref's training files
     (None, {"string"}, "characters", "excluded", False),  # fastcoref

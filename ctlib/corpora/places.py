@@ -4,11 +4,13 @@ A word's place is its offset in the key. An empty node's lies between those of i
 """
 
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from ctlib.corpora.alignment import cover
+from ctlib.corpora.parsing import with_syntax
 from ctlib.document import Document, Mention, Origin
 
 Parents = frozenset[tuple[float, str]]  # An empty node's heads, each with its relation
@@ -30,6 +32,9 @@ class Placed(NamedTuple):
     parents: Parents | None = None
 
 
+Clusters = list[list[Placed]]
+
+
 class Side(NamedTuple):
     """A key or a response, with the places of its words and of its empty nodes."""
 
@@ -37,7 +42,7 @@ class Side(NamedTuple):
     covered: dict[int, list[float]]
     nodes: list[Node]
 
-    def entities(self, counted: set[float]) -> list[list[Placed]]:
+    def entities(self, counted: set[float]) -> Clusters:
         """Its mentions. Of the unannotated empty nodes inside one, the `counted` are words."""
         parents = {node.place: node.parents for node in self.nodes}
         hidden = [n.place for n in self.nodes if n.offset is None and n.place in counted]
@@ -79,6 +84,43 @@ def sides(key: Document, response: Document) -> tuple[Side, Side]:
         return Side(document, covered, nodes)
 
     return side(key), side(response)
+
+
+def placed_entities(key: Document, response: Document, by_head: bool) -> list[Clusters]:
+    """Both sides' entities, with heads. Only `by_head` are two mentions of one span told apart."""
+    both = sides(key, response)
+    annotated = {node.place for side in both for node in side.nodes if node.offset is not None}
+    return _with_heads(key, [side.entities(annotated) for side in both], by_head)
+
+
+def text_order(mention: Placed) -> tuple[float, ...]:
+    """By first word, then by last, as CorefUD's scorer sorts mentions."""
+    return mention.words[0], mention.words[-1], len(mention.words), mention.head or 0
+
+
+def _with_heads(key: Document, both: list[Clusters], by_head: bool) -> list[Clusters]:
+    """A span has the head that either side declares for it, or else that of the key's tree."""
+    mentions = [m for side in both for entity in side for m in entity]
+    known = {m.words: m for m in reversed(mentions) if m.head is not None}
+    if by_head and not key.syntax and any(m.words not in known for m in mentions):
+        warnings.warn("the key has no syntax, so spaCy's parser finds the heads", stacklevel=2)
+        (key,) = with_syntax([key])
+
+    def headed(m: Placed) -> Placed:
+        if m.head is not None or m.words in known:
+            return m if m.head is not None and by_head else known[m.words]
+        words = [int(place) for place in m.words if place == int(place)]
+        if not (words and key.syntax):
+            return m._replace(head=m.words[0])
+        gaps = tuple(set(range(words[0], words[-1])).difference(words))
+        return m._replace(head=key.syntax.head_of(Mention(words[0], words[-1], gaps)))
+
+    found = []
+    for side in both:
+        known |= {m.words: m for entity in side for m in entity if m.head is not None}
+        entities = [sorted(set(map(headed, entity)), key=text_order) for entity in side if entity]
+        found.append(sorted(entities, key=lambda e: (e[0].words[0], -len(e[0].words))))
+    return found
 
 
 def _nodes(document: Document, covered: dict[int, list[float]]) -> Iterator[Node]:

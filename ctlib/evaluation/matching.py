@@ -1,20 +1,17 @@
 """Pair a response's mentions with the key's, and count, as CorefUD's scorer does."""
 
-import warnings
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from ctlib.corpora import with_syntax
-from ctlib.corpora.places import Placed, sides
-from ctlib.document import Document, Entities, Mention
+from ctlib.corpora.places import Clusters, Placed, placed_entities, text_order
+from ctlib.document import Document, Entities
 from ctlib.evaluation.counts import best_alignment
-
-Clusters = list[list[Placed]]
 
 
 class Matched(NamedTuple):
@@ -29,71 +26,60 @@ def match_mentions(
     key: Document, predicted: Entities, match: str, singletons: bool, zeros: str
 ) -> Matched:
     """Zeros pair up first, then equal mentions, then those with one head, by their overlap."""
-    both = sides(key, getattr(predicted, "response", None) or replace(key, entities=predicted))
-    annotated = {node.place for side in both for node in side.nodes if node.offset is not None}
-    ours, theirs = _with_heads(key, [side.entities(annotated) for side in both], match)
+    response = getattr(predicted, "response", None) or replace(key, entities=predicted)
+    ours, theirs = placed_entities(key, response, by_head=match == "head")
     ours, theirs = ([e for e in side if singletons or len(e) > 1] for side in (ours, theirs))
     partners: dict[Placed, Placed] = {}
 
     def pair(group: Callable[[Placed], Hashable], score: Callable[[Placed, Placed], float]) -> None:
-        from scipy.optimize import linear_sum_assignment
-
-        groups: dict[Hashable, tuple[list[Placed], list[Placed]]] = {}
-        for n, (side, done) in enumerate(((ours, partners.values()), (theirs, partners))):
-            for mention in sorted({m for e in side for m in e}.difference(done), key=_order):
-                groups.setdefault(group(mention), ([], []))[n].append(mention)
-        for name, (rows, columns) in groups.items():
-            if name is not None and rows and columns:
-                scores = np.array([[score(k, r) for r in columns] for k in rows])
-                best = zip(*linear_sum_assignment(-scores), strict=True)
-                partners.update({columns[r]: rows[k] for k, r in best if scores[k, r]})
+        found = ({m for e in side for m in e if group(m) is not None} for side in (ours, theirs))
+        rows, columns = (
+            s - set(done) for s, done in zip(found, (partners.values(), partners), strict=True)
+        )
+        partners.update(
+            _assign(sorted(rows, key=text_order), sorted(columns, key=text_order), group, score)
+        )
 
     if zeros == "dependency":
-        pair(lambda m: sentence_of(key, m) if m.parents else None, _same_role)
+        pair(lambda m: None if m.parents is None else sentence_of(key, m), _same_role)
     pair(lambda m: (m.words, m.head if match == "head" else None), lambda *_: 1)
     if match == "head":
         pair(lambda m: m.head, lambda k, r: len({*k.words} & {*r.words}) / len(k.words))
     return Matched(ours, theirs, partners)
 
 
+def _assign(
+    rows: list[Placed], columns: list[Placed], group: Callable, score: Callable
+) -> Iterator[tuple[Placed, Placed]]:
+    """The best pairs within groups. One matrix settles ties as CorefUD does, if it is small."""
+    from scipy.optimize import linear_sum_assignment
+
+    groups: dict[Hashable, tuple[list[int], list[int]]] = {}
+    for side, mentions in enumerate((rows, columns)):
+        for n, mention in enumerate(mentions):
+            groups.setdefault(group(mention), ([], []))[side].append(n)
+    if len(groups) > 1 and len(rows) * len(columns) > 10**7:
+        for ks, rs in groups.values():
+            yield from _assign([rows[k] for k in ks], [columns[r] for r in rs], group, score)
+        return
+    scores = np.zeros((len(rows), len(columns)))
+    for k, r in (pair for ks, rs in groups.values() for pair in product(ks, rs)):
+        scores[k, r] = score(rows[k], columns[r])
+    best = zip(*linear_sum_assignment(-scores), strict=True)
+    yield from ((columns[r], rows[k]) for k, r in best if scores[k, r])
+
+
 def sentence_of(key: Document, mention: Placed) -> int:
     return bisect_right(key.sentence_starts, mention.words[0] + 0.5)
-
-
-def _order(mention: Placed) -> tuple[float, ...]:
-    return mention.words[0], mention.words[-1], len(mention.words), mention.head or 0
-
-
-def _with_heads(key: Document, both: list[Clusters], match: str) -> list[Clusters]:
-    """A span has the head that either side declares for it, or else that of the key's tree."""
-    mentions = [m for side in both for entity in side for m in entity]
-    known = {m.words: m for m in reversed(mentions) if m.head is not None}
-    if match == "head" and not key.syntax and any(m.words not in known for m in mentions):
-        warnings.warn("the key has no syntax, so spaCy's parser finds the heads", stacklevel=2)
-        (key,) = with_syntax([key])
-
-    def headed(m: Placed) -> Placed:
-        if m.head is not None or m.words in known:
-            return m if m.head is not None and match == "head" else known[m.words]
-        words = [int(place) for place in m.words if place == int(place)]
-        if not (words and key.syntax):
-            return m._replace(head=m.words[0])
-        gaps = tuple(set(range(words[0], words[-1])).difference(words))
-        return m._replace(head=key.syntax.head_of(Mention(words[0], words[-1], gaps)))
-
-    found = []
-    for side in both:
-        known |= {m.words: m for entity in side for m in entity if m.head is not None}
-        entities = [sorted(set(map(headed, entity)), key=_order) for entity in side if entity]
-        found.append(sorted(entities, key=lambda e: (e[0].words[0], -len(e[0].words))))
-    return found
 
 
 def _same_role(key: Placed, response: Placed) -> float:
     """The F1 of two zeros' dependencies, ten times that of their heads alone."""
     a, b = key.parents or frozenset(), response.parents or frozenset()
     heads = {head for head, _ in a}, {head for head, _ in b}
-    return sum(w * 2 * len(x & y) / (len(x) + len(y)) for w, (x, y) in ((10, (a, b)), (1, heads)))
+    return sum(
+        w * 2 * len(x & y) / (len(x) + len(y) or 1) for w, (x, y) in ((10, (a, b)), (1, heads))
+    )
 
 
 def count_matched(matched: Matched) -> np.ndarray:

@@ -110,6 +110,13 @@ def test_conllus_columns_give_syntax_and_a_multiword_token_is_no_word(save):
     assert document.syntax.heads[:3] == (-1, 0, 0)
 
 
+def test_a_multiword_token_is_no_word_in_few_columns_either(save):
+    text = conll("{i} {w} {c}").replace("3\tnurse", "3-4\tnursemet\t-\n3\tnurse")
+    assert story(read(save("a.conll", text))[0]) == story(KEY)
+    with pytest.raises(InputError, match=":4: coreference belongs on the words"):
+        read(save("a.conll", text.replace("nursemet\t-", "nursemet\t(1)")))
+
+
 def test_nameless_documents_are_numbered_and_masked_ones_match_in_order(save):
     text = conll("{i} _ {c}").replace(" (coat);", "")
     assert [document.id for document in read(save("a.conll", text * 2))] == ["a", "a-2"]
@@ -221,6 +228,13 @@ def test_a_corpus_without_a_mention_of_one_word_is_doubted(save):
 def test_word_offsets_are_not_taken_for_characters(save):
     with pytest.raises(InputError, match='add the "tokens"'):
         read(save("a.jsonl", json.dumps({"text": TEXT, "clusters_token_offsets": CLUSTERS})))
+
+
+def test_offsets_that_cut_words_are_doubted(save):
+    path = save("a.jsonl", json.dumps({"text": TEXT, "clusters": CHARACTERS}))
+    with pytest.warns(UserWarning, match=r"5 offsets fall inside words, as in 'A tall nurs\|e"):
+        read(path)
+    assert story(read(path, ends="included")[0]) == story(KEY)
 
 
 def test_texts_under_one_genre_key_are_told_apart(save):
