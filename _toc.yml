@@ -22,6 +22,7 @@ parts:
       - file: book/manual/texts
       - file: book/manual/extending
       - file: book/manual/formats
+      - file: book/manual/evaluating
       - file: book/manual/ontonotes
       - file: book/manual/resolvers
       - file: book/manual/clusters
