@@ -94,8 +94,8 @@ def test_a_fork_adds_a_scorer_and_a_file_of_predictions(manuals_scorer, tmp_path
     exec(manuals_scorer, namespace)
     gold = stats.mean([namespace["carried"](d, d.entities) for d in documents])
     assert "mine the predictions in out.jsonl 100.0" in text
-    assert f"string match mine carried {gold:.3g} {gold:.3g}" in text
-    assert f"A dot plot of carried: gold {gold.value:.3g}" in text
-    assert f"and mine {gold.value:.3g}." in text
+    assert f"string match mine carried {gold:.2f} {gold:.2f}" in text
+    assert f"A dot plot of carried: gold {gold.value:.2f}" in text
+    assert f"and mine {gold.value:.2f}." in text
     assert f"Here: carried {gold:.1f}" in text
     assert list(folder.glob("store/scores/own-*/carried-*.parquet"))
