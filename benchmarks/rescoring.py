@@ -26,7 +26,7 @@ from ctlib import Document, corpora
 from ctlib.centering import Settings, score_checkpoints
 from ctlib.centering.fast import batches
 from ctlib.folders import data_folder
-from ctlib.study.predictions import to_entities
+from ctlib.runs.predictions import to_entities
 
 CHECKPOINTS = 100
 PEER_CHECKPOINTS = 3

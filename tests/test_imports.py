@@ -17,6 +17,7 @@ LAYERS = [
     {"corpora"},
     {"centering", "evaluation"},
     {"models", "stats"},
+    {"runs"},
     {"study"},
     {"viewer"},
     {"essays", "report"},

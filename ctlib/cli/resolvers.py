@@ -62,10 +62,10 @@ def _train(arguments: argparse.Namespace) -> None:
         raise InputError("this folder is not empty", arguments.out)
 
     from ctlib.models.saving import bundle
-    from ctlib.study.corpus import Corpus
-    from ctlib.study.planning import as_stored
-    from ctlib.study.running import train_run
-    from ctlib.study.store import Store
+    from ctlib.runs.corpus import Corpus
+    from ctlib.runs.planning import as_stored
+    from ctlib.runs.running import train_run
+    from ctlib.runs.store import Store
 
     corpus, store = Corpus(arguments.corpus), Store(arguments.store)
     run = as_stored(run, corpus, store)
@@ -99,10 +99,10 @@ def _runs(chapter: str, given: dict[str, Any]) -> list[Run]:
 def _sweep(arguments: argparse.Namespace) -> None:
     from ctlib.book.parameters import chapter_parameters
     from ctlib.cli import pools
-    from ctlib.study import sweep
-    from ctlib.study.corpus import Corpus
-    from ctlib.study.planning import announce, as_stored
-    from ctlib.study.store import Store
+    from ctlib.runs import sweep
+    from ctlib.runs.corpus import Corpus
+    from ctlib.runs.planning import announce, as_stored
+    from ctlib.runs.store import Store
 
     given = chapter_parameters(arguments.chapter, arguments.params)
     corpus, store = Corpus(given["corpus"]), Store(arguments.store or given["store"])

@@ -60,7 +60,7 @@ def print_runs(runs: list[dict]) -> None:
 
 
 def _runs(arguments: argparse.Namespace) -> None:
-    from ctlib.study.store import Store
+    from ctlib.runs.store import Store
 
     runs = [summarise(record) for record in Store(arguments.store).records()]
     runs.sort(
@@ -70,7 +70,7 @@ def _runs(arguments: argparse.Namespace) -> None:
 
 
 def _export(arguments: argparse.Namespace) -> None:
-    from ctlib.study.store import Store
+    from ctlib.runs.store import Store
 
     for key, entities in Store(arguments.store).entities(arguments.id, arguments.epoch).items():
         print_json({"doc_key": key, "clusters": [[(m.start, m.end) for m in e] for e in entities]})
@@ -79,8 +79,8 @@ def _export(arguments: argparse.Namespace) -> None:
 def _verify(arguments: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from ctlib.study.corpus import Corpus
-    from ctlib.study.store import Store, published_folder
+    from ctlib.runs.corpus import Corpus
+    from ctlib.runs.store import Store, published_folder
     from ctlib.study.verifying import UNCHECKED, verify
 
     store = Store(arguments.store or published_folder())

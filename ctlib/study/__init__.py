@@ -1,12 +1,12 @@
-"""Runs and their results: a notebook says what it needs, and only what is missing is computed."""
+"""Systems and their scores: a notebook says what it needs, and only what is missing is computed."""
 
 from typing import Any
 
 from ctlib.models import Run
-from ctlib.study.planning import MissingRuns
+from ctlib.runs.planning import MissingRuns
+from ctlib.runs.sweep import grid
 from ctlib.study.scoring import Scorer
 from ctlib.study.study import Study
-from ctlib.study.sweep import grid
 from ctlib.study.systems import NAMED_RUNS, as_system
 
 __all__ = ["NAMED_RUNS", "MissingRuns", "Run", "Scorer", "Study", "Variants", "as_system", "grid"]

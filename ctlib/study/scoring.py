@@ -16,7 +16,7 @@ from ctlib.errors import InputError
 from ctlib.evaluation import COUNTS, count
 from ctlib.files import digest
 from ctlib.fingerprint import fingerprint
-from ctlib.study.predictions import fit_table
+from ctlib.runs.predictions import fit_table
 from ctlib.study.systems import Output
 
 COREFERENCE_VERSION = 1
@@ -25,8 +25,8 @@ DECIMALS = 3  # Of stored centering scores: far finer than the permutation test 
 
 def code_key(function: Callable[..., Any]) -> str:
     """A key to a function's code. It stops at the parts of ctlib that keep their own versions."""
-    parts = ("centering", "corpora", "document", "errors", "evaluation", "files", "models", "study")
-    code = fingerprint(function, [f"ctlib.{part}" for part in parts])
+    parts = "centering corpora document errors evaluation files models runs study"
+    code = fingerprint(function, [f"ctlib.{part}" for part in parts.split()])
     return digest(code, CENTERING_VERSION, COREFERENCE_VERSION)
 
 

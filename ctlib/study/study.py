@@ -19,11 +19,11 @@ from ctlib.folders import feature_folder
 from ctlib.models import Run
 from ctlib.models.cost import measure
 from ctlib.models.pretrained import local_checksum
-from ctlib.study.corpus import Corpus
-from ctlib.study.planning import MissingRuns, announce, as_stored
+from ctlib.runs.corpus import Corpus
+from ctlib.runs.planning import MissingRuns, announce, as_stored
+from ctlib.runs.store import Store, read_table, write_table
+from ctlib.runs.sweep import train_all
 from ctlib.study.scoring import Centering, Coreference, OneByOne, Scorer, check_name, code_key
-from ctlib.study.store import Store, read_table, write_table
-from ctlib.study.sweep import train_all
 from ctlib.study.systems import BASELINES, NAMED_RUNS, Output, System, as_system
 
 if TYPE_CHECKING:

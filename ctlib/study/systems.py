@@ -15,9 +15,9 @@ from ctlib.document import Document, Entities, Mention, as_entities
 from ctlib.errors import InputError
 from ctlib.files import digest
 from ctlib.models import Run, string_match
-from ctlib.study.corpus import Corpus
-from ctlib.study.predictions import fit_table, to_entities, to_table
-from ctlib.study.store import Store
+from ctlib.runs.corpus import Corpus
+from ctlib.runs.predictions import fit_table, to_entities, to_table
+from ctlib.runs.store import Store
 
 Resolve = Callable[[list[Document]], Any]
 System = Run | str | Path | Resolve

@@ -9,9 +9,9 @@ import pandas as pd
 
 from ctlib.errors import DamagedFileError, InputError
 from ctlib.evaluation import COUNTS, conll_f1
-from ctlib.study.corpus import Corpus
+from ctlib.runs.corpus import Corpus
+from ctlib.runs.store import Store, read_table
 from ctlib.study.scoring import DECIMALS, Centering, Coreference
-from ctlib.study.store import Store, read_table
 from ctlib.study.systems import BASELINES, Output
 
 UNCHECKED = "it came from a scorer, file or function of your own"

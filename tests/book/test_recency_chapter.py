@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from ctlib.study.store import read_table
+from ctlib.runs.store import read_table
 
 
 def test_the_sample_decides_nothing_and_the_page_needs_only_what_is_published(

@@ -21,8 +21,8 @@ SWEEP = """
 from pathlib import Path
 from ctlib.cli.pools import local_pool
 from ctlib.models import Run
-from ctlib.study.corpus import Corpus
-from ctlib.study.sweep import train_all
+from ctlib.runs.corpus import Corpus
+from ctlib.runs.sweep import train_all
 
 run = Run(model="nearest", embedding="one-hot", hidden=16, epochs=1, link_bias=50.0)
 with local_pool(1) as pool:

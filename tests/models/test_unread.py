@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from ctlib.models import Run
-from ctlib.study.planning import UNREAD, essential
+from ctlib.runs.planning import UNREAD, essential
 
 OTHER = {"layers": (1,), "window": 32, "overlap": 4, "partner_layers": (2,), "ffnn": 8}
 OTHER |= {"antecedents": 2, "ratio": 0.1, "encoder_learning_rate": 0.1}

@@ -5,7 +5,7 @@ import pytest
 
 from ctlib import corpora
 from ctlib.cli import main
-from ctlib.study.store import read_table, write_table
+from ctlib.runs.store import read_table, write_table
 
 
 @pytest.fixture

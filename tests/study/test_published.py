@@ -9,8 +9,8 @@ from ctlib.cli import main
 from ctlib.evaluation import evaluate
 from ctlib.folders import study_folder
 from ctlib.models import Run
-from ctlib.study.corpus import Corpus
-from ctlib.study.store import Store
+from ctlib.runs.corpus import Corpus
+from ctlib.runs.store import Store
 
 RESULTS = study_folder() / "results"
 

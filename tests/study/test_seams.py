@@ -13,9 +13,9 @@ from ctlib.centering import METRICS, Settings
 from ctlib.cli import main
 from ctlib.evaluation import COUNTS, conll_f1
 from ctlib.folders import study_folder
+from ctlib.runs.corpus import Corpus
+from ctlib.runs.predictions import fit_table
 from ctlib.study import NAMED_RUNS, MissingRuns, Run, Scorer, Study, as_system
-from ctlib.study.corpus import Corpus
-from ctlib.study.predictions import fit_table
 
 TEST = corpora.load("sample", "test")
 FIRST, LAST = TEST[0].id, TEST[-1].id

@@ -10,9 +10,9 @@ from ctlib import InputError, centering, corpora
 from ctlib.centering import Settings
 from ctlib.evaluation import COUNTS, conll_f1
 from ctlib.models import Run, load_resolver
+from ctlib.runs.corpus import Corpus
+from ctlib.runs.store import Store
 from ctlib.study import Study, grid
-from ctlib.study.corpus import Corpus
-from ctlib.study.store import Store
 
 
 def files(folder):

@@ -8,9 +8,9 @@ import pytest
 from distributed import LocalCluster
 
 from ctlib.cli.pools import dask_pool
-from ctlib.study.corpus import Corpus
-from ctlib.study.store import Store
-from ctlib.study.sweep import train_all
+from ctlib.runs.corpus import Corpus
+from ctlib.runs.store import Store
+from ctlib.runs.sweep import train_all
 
 SAMPLE = Corpus("sample")
 

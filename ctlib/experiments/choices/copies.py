@@ -5,8 +5,8 @@ import pandas as pd
 from ctlib import centering
 from ctlib.centering.calibration import shuffled_copies
 from ctlib.centering.results import CalibratedScores
+from ctlib.runs.predictions import to_entities, to_table
 from ctlib.study import Study
-from ctlib.study.predictions import to_entities, to_table
 from ctlib.study.systems import System, as_system
 
 WINDOW, COPIES = 10, 3

@@ -17,8 +17,8 @@ from ctlib.evaluation import evaluate
 from ctlib.experiments.choices.damage import KINDS, damage, link_lengths
 from ctlib.experiments.choices.readings import MEASURES, Readings, held_out
 from ctlib.models import string_match
+from ctlib.runs.predictions import to_entities, to_table
 from ctlib.study import Run, Study
-from ctlib.study.predictions import to_entities, to_table
 from ctlib.study.scoring import COREFERENCE_VERSION
 
 # Raise this with any change to the shuffling, which the keys of these tables do not cover.

@@ -11,8 +11,8 @@ from ctlib.centering import METRICS, Settings, score_checkpoints
 from ctlib.centering.fast.checkpoints import score_readings
 from ctlib.document import Document, Entities
 from ctlib.models import Run
+from ctlib.runs.predictions import fit_table, to_table
 from ctlib.study import Study
-from ctlib.study.predictions import fit_table, to_table
 
 MEASURES = (*METRICS, "kp_z")
 

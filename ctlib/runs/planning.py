@@ -11,8 +11,8 @@ import numpy as np
 from ctlib.errors import InputError
 from ctlib.files import digest
 from ctlib.models import Run
-from ctlib.study.corpus import Corpus, EarlyRun
-from ctlib.study.store import Store, read_table
+from ctlib.runs.corpus import Corpus, EarlyRun
+from ctlib.runs.store import Store, read_table
 
 # The settings that each of our models leaves unread, besides those that Run itself resets.
 UNREAD = {

@@ -23,7 +23,7 @@ from ctlib.document import Entities
 from ctlib.errors import DamagedFileError, InputError
 from ctlib.files import atomic, check_format, read_json
 from ctlib.folders import study_folder
-from ctlib.study.predictions import to_entities
+from ctlib.runs.predictions import to_entities
 
 FORMAT = 1
 

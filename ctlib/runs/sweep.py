@@ -12,8 +12,8 @@ from tqdm import tqdm
 from ctlib.errors import InputError
 from ctlib.models import Run, register, resolver_class
 from ctlib.models.registry import BUILT_IN
-from ctlib.study.corpus import Corpus
-from ctlib.study.store import Store
+from ctlib.runs.corpus import Corpus
+from ctlib.runs.store import Store
 
 
 def grid(
@@ -79,7 +79,7 @@ def _train(
     progress: bool = False,
     sent: bytes | None = None,
 ) -> None:
-    from ctlib.study.running import train_run  # Only the process that trains loads torch.
+    from ctlib.runs.running import train_run  # Only the process that trains loads torch.
 
     if sent:
         register(run.model)(pickle.loads(sent))

@@ -24,9 +24,9 @@ from ctlib.models import Run, saving
 from ctlib.models.devices import choose_device, describe_device
 from ctlib.models.precision import choose_precision
 from ctlib.models.training import train
-from ctlib.study.corpus import TRAINING_VERSION, Corpus
-from ctlib.study.predictions import to_table
-from ctlib.study.store import FORMAT, Store, read_table, write_table
+from ctlib.runs.corpus import TRAINING_VERSION, Corpus
+from ctlib.runs.predictions import to_table
+from ctlib.runs.store import FORMAT, Store, read_table, write_table
 
 
 def train_run(

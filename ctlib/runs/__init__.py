@@ -1,0 +1,1 @@
+"""Trained runs: their names, what they cost, how they train and where they are kept."""
