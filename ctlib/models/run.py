@@ -31,7 +31,7 @@ _OWNERS = {
 _SHARES = {"fraction", "ratio"}
 _PROBABILITIES = {"dropout", "average", "threshold"}
 _MAY_BE_ZERO = {"seed", "overlap", "trained_layers", "lstm", "pretraining", "reader_layers"}
-_MAY_BE_ZERO |= {"adapters", "crops"}
+_MAY_BE_ZERO |= {"adapters", "crops", "copies"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +87,8 @@ class Run:
     encoder_learning_rate: float = 2e-5
     dropout: float = 0.15
     average: float = 0.0
+    # Shuffled copies of each test document that every checkpoint reads, for the calibrated score
+    copies: int = 0
 
     def __post_init__(self) -> None:
         check_model(_checked("model", self.model, ""))

@@ -5,9 +5,18 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from ctlib.centering.calibration import shuffled_copies
+from ctlib.centering.settings import Settings
 from ctlib.document import Document, Entities, Mention, as_entities
 
 NUMBERS = dict.fromkeys(("epoch", "entity", "start", "end"), "int32")
+SHUFFLING = Settings(window=10, seed=0)  # Stored predictions on copies hold for these orders alone.
+
+
+def copies_of(documents: Sequence[Document], copies: int) -> list[Document]:
+    """The shuffled copies that every system reads: each document's first, then each one's next."""
+    each = [shuffled_copies(document, SHUFFLING, copies) for document in documents]
+    return [copy for batch in zip(*each, strict=True) for copy in batch]
 
 
 def to_table(documents: Sequence[Document], found: Sequence[Entities], epoch: int) -> pd.DataFrame:

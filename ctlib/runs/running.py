@@ -25,7 +25,7 @@ from ctlib.models.devices import choose_device, describe_device
 from ctlib.models.precision import choose_precision
 from ctlib.models.training import train
 from ctlib.runs.corpus import TRAINING_VERSION, Corpus
-from ctlib.runs.predictions import to_table
+from ctlib.runs.predictions import copies_of, to_table
 from ctlib.runs.store import FORMAT, Store, read_table, write_table
 
 
@@ -73,6 +73,7 @@ def _train(
     load = corpus.parsed if run.graph == "gold-transitions" else corpus.load
     # With one checkpoint there is nothing for the dev split to choose.
     dev, test = load("dev") if run.epochs > 1 else (), load("test")
+    copies = copies_of(test, run.copies) if run.copies else []
     state, cache = work / "state.safetensors", feature_folder()
     if not _whole(work):
         shutil.rmtree(work)
@@ -80,6 +81,9 @@ def _train(
     for epoch, resolver in train(run, load("train"), device, state, cache, on_step, precision):
         found = resolver.predict(test)
         write_table(work / f"{epoch}.parquet", to_table(test, found, epoch))
+        if copies:
+            reread = to_table(copies, resolver.predict(copies), epoch)
+            write_table(work / f"{epoch}-copies.parquet", reread)
         result: dict[str, Any] = {"dev": _f1(dev, resolver.predict(dev)), "test": _f1(test, found)}
         if _best([*_epochs(work, epoch - 1), result]) == epoch:
             saving.save(resolver, work / "model")
@@ -92,8 +96,9 @@ def _train(
 
 def _finish(run: Run, corpus: Corpus, work: Path, home: Path, device: torch.device) -> None:
     epochs = _epochs(work, run.epochs)
-    tables = [read_table(work / f"{epoch}.parquet")[0] for epoch in range(1, run.epochs + 1)]
-    write_table(home / "predictions.parquet", pd.concat(tables))
+    for name, suffix in [("predictions", ""), *[("copies", "-copies")] * bool(run.copies)]:
+        paths = (work / f"{epoch}{suffix}.parquet" for epoch in range(1, run.epochs + 1))
+        write_table(home / f"{name}.parquet", pd.concat(read_table(path)[0] for path in paths))
     shutil.copytree(work / "model", home / "model", dirs_exist_ok=True)
     record = {
         "id": home.name,
