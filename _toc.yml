@@ -7,6 +7,7 @@ parts:
       - file: book/centering_by_hand
       - file: book/resolvers
       - file: book/strong_vs_weak
+      - file: book/calibration
       - file: book/scaling
       - file: book/embeddings
       - file: book/recency
@@ -28,5 +29,6 @@ parts:
       - file: book/manual/clusters
       - file: book/manual/commands
       - file: book/manual/stored
+      - file: book/manual/statistics
       - file: book/manual/benchmarks
       - file: book/manual/architecture

@@ -4,6 +4,8 @@
 corpus: ontonotes  # the folder that holds the CoNLL-2012 files
 store: store
 device: auto
+lengths: whole
+calibrate: true
 
 fractions: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
 seeds: [0, 1, 2, 3, 4]
@@ -43,7 +45,7 @@ resolvers:
     pretraining: 20
     epochs: 50
     learning_rate: 2.0e-4
-  CorefQA:
+  CorefQA: &corefqa
     model: corefqa
     encoder: SpanBERT/spanbert-large-cased
     layers: [24]
@@ -62,4 +64,6 @@ strong_vs_weak: &pair
   strong: *large
   weak: {<<: *base, epochs: 2}
 
-choices: *pair
+calibration: {strong: *large, nearsighted: *corefqa}
+
+choices: {<<: *pair, nearsighted: *corefqa}

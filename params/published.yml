@@ -12,22 +12,32 @@ metric: kp
 window: 10
 permutations: 1000
 seed: 0
+lengths: paper
+calibrate: false
 
 # The grid: one C2F run for each embedding, fraction of the training documents and seed.
 embeddings:
-  contextual: {hidden: 64, ffnn: 64, ratio: 0.2, antecedents: 12}
+  contextual: &contextual {hidden: 64, ffnn: 64, ratio: 0.2, antecedents: 12}
   static: {hidden: 64, ffnn: 64, ratio: 0.2, antecedents: 12, lstm: 64, learning_rate: 0.003}
   one-hot: {hidden: 64, ffnn: 64, ratio: 0.2, antecedents: 12, lstm: 64, learning_rate: 0.003}
 fractions: [0.02, 0.05, 0.1, 0.3, 1.0]
-seeds: [0, 1, 2]
+repeats: 1  # on folds
+seeds: [0, 1, 2]  # on one split
 epochs: 20
 # The chapter "Resolvers" compares these, and their checkpoints join the grid's in "Scaling".
 # In place of "published", give labels, each with training settings or a name such as strong.
 resolvers: published
 
-strong_vs_weak: &pair
+strong_vs_weak:
+  <<: &pair {strong: strong, weak: weak}
+  folds: true
+
+calibration:
+  folds: true
+  embeddings: {contextual: *contextual}
   strong: strong
-  weak: weak
+  nearsighted: CorefQA
+  reach: 40
 
 recency:
   decay: 0.9

@@ -4,6 +4,7 @@ corpus: sample
 store: store
 window: 5
 permutations: 100
+calibrate: true
 
 embeddings:
   one-hot: {hidden: 32, ffnn: 32, learning_rate: 0.01}
@@ -23,9 +24,12 @@ centering_in_a_resolver:
   gap: false
   transfer: sample
 
-choices:
-  <<: *pair
+calibration: &readers
+  strong: {embedding: one-hot, epochs: 10}
   nearsighted: {embedding: one-hot, hidden: 32, ffnn: 32, antecedents: 2, epochs: 2}
-  windows: []
   reach: 12
+
+choices:
+  <<: [*pair, *readers]
+  windows: []
   reread_strong: true

@@ -19,7 +19,7 @@ LAYERS = [
     {"models", "stats"},
     {"runs"},
     {"study"},
-    {"viewer"},
+    {"folds", "viewer"},
     {"essays", "report"},
     {"experiments"},
     {"book"},

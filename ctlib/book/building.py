@@ -12,7 +12,7 @@ from typing import Any
 
 import yaml
 
-from ctlib.book.parameters import distribute, notebooks
+from ctlib.book.parameters import distribute, notebooks, with_values
 from ctlib.errors import InputError
 
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -109,10 +109,12 @@ def _execute(notebook: Path, parameters: dict[str, Any], root: Path, output: Pat
     except DeadKernelError:
         raise InputError("the chapter failed: its kernel died", notebook) from None
 
+    # In a downloaded page, papermill's own cell would silently override the reader's edits.
+    tagged = {tag: cell for cell in executed.cells for tag in cell.metadata.get("tags", [])}
+    if "injected-parameters" in tagged and "parameters" in tagged:
+        executed.cells.remove(tagged["injected-parameters"])
+        tagged["parameters"].source = with_values(tagged["parameters"].source, parameters)
     for cell in executed.cells:
-        if "injected-parameters" in cell.metadata.get("tags", []):
-            cell.metadata.tags.append("hide-input")
-            cell.metadata.mystnb = {"code_prompt_show": "Show the values set for this build"}
         for stream in [out for out in cell.get("outputs", []) if out.get("name") == "stderr"]:
             # The terminal has shown it. A library may warn of much that does not harm a result.
             if os.environ.get("CTLIB_STRICT") and (warning := PYTHON_WARNING.search(stream.text)):

@@ -2,7 +2,8 @@
 
 - {source}`ctlib.stats.mean`, or {source}`text <ctlib.stats.mean>`, links to that function's code.
 - The `claims` directive tabulates what the chapters passed to `report.claim`.
-- The `answer` directive joins what they passed to `report.answer` into a paragraph.
+- The `answer` directive joins what they passed to `report.answer` into a list.
+- The `parameters` directive shows the code of its chapter's parameters cell.
 """
 
 import inspect
@@ -19,6 +20,8 @@ from docutils import nodes
 from sphinx.util.docutils import ReferenceRole, SphinxDirective
 from sphinx.util.logging import getLogger
 from sphinx.util.osutil import relative_uri
+
+from ctlib.book.parameters import parameters_cell
 
 # This build holds every TeX package and its own glyphs, so it fetches nothing more.
 MATHJAX = Path(sys.prefix, "lib", "mathjax", "es5", "tex-svg-full.js")
@@ -53,8 +56,14 @@ class Claims(SphinxDirective):
 class Answer(SphinxDirective):
     def run(self) -> list[Any]:
         parts = sorted((p["place"], p["sentence"]) for _, p in _recorded(self.env, "answer"))
-        text = " ".join(sentence for _, sentence in parts)
-        return [nodes.paragraph("", text, classes=["mathjax_ignore"])]
+        items = (nodes.list_item("", nodes.paragraph("", sentence)) for _, sentence in parts)
+        return [nodes.bullet_list("", *items, classes=["mathjax_ignore"])]
+
+
+class Parameters(SphinxDirective):
+    def run(self) -> list[Any]:
+        code = parameters_cell(Path(self.env.doc2path(self.env.docname)))
+        return [nodes.literal_block(code, code, language="python")]
 
 
 def _recorded(env: Any, kind: str) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -103,6 +112,7 @@ def setup(app: Any) -> dict[str, bool]:
     app.add_role("source", Source())
     app.add_directive("claims", Claims)
     app.add_directive("answer", Answer)
+    app.add_directive("parameters", Parameters)
     app.connect("builder-inited", _use_local_mathjax)
     app.connect("source-read", _refuse_unfinished)
     app.connect("html-page-context", _drop_thebe)

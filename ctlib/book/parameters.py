@@ -113,6 +113,22 @@ def parameters_cell(notebook: Path) -> str:
     return "".join(next(tagged, {"source": ""})["source"])
 
 
+def with_values(cell: str, values: Mapping[str, Any]) -> str:
+    """The source of a parameters cell, with these values in place of its defaults."""
+    lines = cell.encode().splitlines(keepends=True)  # The parser counts columns in bytes.
+    for line in reversed(_lines(cell, ast.AnnAssign)):
+        name, old = ast.unparse(line.target), line.value
+        if name in values and ast.dump(old) != ast.dump(
+            ast.parse(repr(values[name]), mode="eval").body
+        ):
+            before, after = lines[old.lineno - 1], lines[old.end_lineno - 1]
+            new = (
+                before[: old.col_offset] + repr(values[name]).encode() + after[old.end_col_offset :]
+            )
+            lines[old.lineno - 1 : old.end_lineno] = [new]
+    return b"".join(lines).decode()
+
+
 def _from_cells(sources: Iterable[str]) -> tuple[Types, list[str]]:
     """The types in the last parameters cell, and the names that papermill set after it."""
     types: Types = {}

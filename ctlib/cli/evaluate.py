@@ -3,6 +3,7 @@
 import argparse
 import math
 import warnings
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from ctlib.cli.layout import add_layout, layout
@@ -92,7 +93,7 @@ def _difference(first: "Evaluation", second: "Evaluation") -> dict[str, dict[str
     if len(first.ids) < FEWEST_DOCUMENTS:
         note(f"an interval needs {FEWEST_DOCUMENTS} documents, and the key has {len(first.ids)}")
     return {
-        metric: {k: None if math.isnan(v) else v for k, v in vars(found).items()}
+        metric: {k: None if math.isnan(v) else v for k, v in asdict(found).items()}
         for metric, found in estimates(gains, first.counts, second.counts, average=True).items()
     }
 

@@ -5,13 +5,16 @@ import sys
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ctlib.cli.output import positive, print_json, print_table, print_text
 from ctlib.cli.results import add_store, print_runs, summarise
 from ctlib.errors import InputError
 from ctlib.models import Run
 from ctlib.models.run import PRECISIONS
+
+if TYPE_CHECKING:
+    from ctlib.runs.planning import Job
 
 _DEVICE = "auto, cpu, cuda or cuda:N"
 _PRECISION = "of the encoder (default: auto, the fastest here)"
@@ -83,40 +86,42 @@ def _train(arguments: argparse.Namespace) -> None:
         print_text(f"The model is in {arguments.out or model}")
 
 
-def _runs(chapter: str, given: dict[str, Any]) -> list[Run]:
+def _jobs(chapter: str, given: dict[str, Any]) -> list["Job"]:
     from ctlib.experiments.resolvers import labelled_runs
-    from ctlib.study import Study, grid
+    from ctlib.folds import Folds
+    from ctlib.study import Study
 
+    one_split = Folds(given["corpus"], folds=False)
     if chapter == "scaling":
-        runs = grid(given["embeddings"], given["fractions"], given["seeds"], given["epochs"])
-        return [*runs.values(), *labelled_runs(given["resolvers"]).values()]
+        study = Folds.of(given)
+        grid = [*study.grid(given).values(), *study.beside_grid().values()]
+        return study.jobs(grid) + one_split.jobs(labelled_runs(given["resolvers"]).values())
 
     from ctlib.experiments.centering_in_a_resolver.variants import Variants
 
-    return list(Variants.of(Study(given["corpus"]), given).runs.values())
+    return one_split.jobs(Variants.of(Study(given["corpus"]), given).runs.values())
 
 
 def _sweep(arguments: argparse.Namespace) -> None:
     from ctlib.book.parameters import chapter_parameters
     from ctlib.cli import pools
     from ctlib.runs import sweep
-    from ctlib.runs.corpus import Corpus
-    from ctlib.runs.planning import announce, as_stored
+    from ctlib.runs.planning import Job, announce, as_stored
     from ctlib.runs.store import Store
 
     given = chapter_parameters(arguments.chapter, arguments.params)
-    corpus, store = Corpus(given["corpus"]), Store(arguments.store or given["store"])
-    runs = [as_stored(run, corpus, store) for run in _runs(arguments.chapter, given)]
-    named = {corpus.id_of(run): run for run in runs}
-    missing = {name: run for name, run in named.items() if not store.has(name)}
+    store, wanted = Store(arguments.store or given["store"]), _jobs(arguments.chapter, given)
+    jobs = (Job(as_stored(run, corpus, store), corpus) for run, corpus in wanted)
+    named = {job.id: job for job in jobs}
+    missing = [job for name, job in named.items() if not store.has(name)]
     print(f"{len(missing)} of {len(named)} runs are missing.", file=sys.stderr)
     if missing:
-        print(announce(list(missing.values()), corpus, store), file=sys.stderr)
+        print(announce(missing, store), file=sys.stderr)
     if arguments.dry_run:
-        rows = [{"id": n, "seed": r.seed, "resolver": r.describe()} for n, r in missing.items()]
+        rows = [{"id": j.id, "seed": j.run.seed, "resolver": j.run.describe()} for j in missing]
         (print_json if arguments.json else print_table)(rows)
         if missing:
-            sweep.prefetch(list(missing.values()), corpus)
+            sweep.prefetch(missing)
         return
     pool: AbstractContextManager = nullcontext()
     if missing and arguments.scheduler:
@@ -128,5 +133,5 @@ def _sweep(arguments: argparse.Namespace) -> None:
     with pool as workers:
         device = arguments.device or given["device"]
         precision = arguments.precision or given.get("precision", "auto")
-        sweep.train_all(list(missing.values()), corpus, store.own, device, workers, precision)
+        sweep.train_all(missing, store.own, device, workers, precision)
     (print_json if arguments.json else print_runs)([summarise(store.record(n)) for n in named])

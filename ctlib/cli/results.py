@@ -21,7 +21,7 @@ def register(commands: argparse._SubParsersAction) -> None:
 
     summary = "recompute stored scores from stored predictions, and fail on any difference"
     verify = commands.add_parser("verify", help=summary, description=summary)
-    verify.add_argument("--corpus", default="ontogum", help="a name or path (default: ontogum)")
+    verify.add_argument("--corpus", help="a name or path (default: ontogum and its folds)")
     verify.add_argument("--store", metavar="DIR", help="check this, not the published results")
     verify.add_argument("--sample", type=positive, metavar="N", help="check only N files")
     verify.add_argument("--seed", type=int, default=0, help="chooses the sample (default: 0)")
@@ -79,12 +79,14 @@ def _export(arguments: argparse.Namespace) -> None:
 def _verify(arguments: argparse.Namespace) -> None:
     from tqdm import tqdm
 
+    from ctlib.cli.verifying import UNCHECKED, verify
+    from ctlib.corpora.named import FOLDS
     from ctlib.runs.corpus import Corpus
     from ctlib.runs.store import Store, published_folder
-    from ctlib.study.verifying import UNCHECKED, verify
 
     store = Store(arguments.store or published_folder())
-    checks = verify(store, Corpus(arguments.corpus), arguments.sample, arguments.seed)
+    names = [arguments.corpus] if arguments.corpus else ["ontogum", *FOLDS]
+    checks = verify(store, [*map(Corpus, names)], arguments.sample, arguments.seed)
     checked = dict(tqdm(checks, "verifying", unit="file", leave=False))
     own = [name for name, fault in checked.items() if fault == UNCHECKED]
     checked = {name: fault for name, fault in checked.items() if fault != UNCHECKED}

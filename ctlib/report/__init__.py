@@ -3,7 +3,7 @@
 from typing import Any
 
 from ctlib.report import quoted
-from ctlib.report.claims import answer, claim, outcome
+from ctlib.report.claims import answer, claim, judge, outcome
 from ctlib.report.diagrams import diagram
 from ctlib.report.figures import (
     COLOURS,
@@ -17,7 +17,7 @@ from ctlib.report.figures import (
 )
 from ctlib.report.grid import cost, grid, resampled
 from ctlib.report.provenance import provenance
-from ctlib.report.text import brief, listing, number, p_value, plain, say, table
+from ctlib.report.text import brief, clearly, glue, listing, number, p_value, plain, say, table
 
 __all__ = [
     "COLOURS",
@@ -27,12 +27,15 @@ __all__ = [
     "brief",
     "by_group",
     "claim",
+    "clearly",
     "cost",
     "diagram",
     "figure",
+    "glue",
     "graphs",
     "grid",
     "intervals",
+    "judge",
     "legend",
     "listing",
     "number",

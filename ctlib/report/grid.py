@@ -10,7 +10,7 @@ from ctlib.report import quoted
 from ctlib.report.text import listing, plain, table
 
 
-def grid(runs: Collection[Run], documents: int) -> None:
+def grid(runs: Collection[Run], documents: int, folds: int = 1) -> None:
     """Show what was trained on a corpus with this many training `documents`."""
 
     def used(setting: str, spec: str = "") -> str:
@@ -19,7 +19,7 @@ def grid(runs: Collection[Run], documents: int) -> None:
     def encoders(embedding: str) -> str:
         states = {True: "fine-tuned", False: "frozen"}
         own = (run for run in runs if run.embedding == embedding)
-        names = {f"{Path(run.encoder).name}, {states[run.trained_layers > 0]}" for run in own}
+        names = {f"{Path(run.encoder).name}, {states[run.fine_tuned]}" for run in own}
         return listing(sorted(names))
 
     shares = listing(f"{100 * share:g}%" for share in sorted({run.fraction for run in runs}))
@@ -30,9 +30,9 @@ def grid(runs: Collection[Run], documents: int) -> None:
         "Spans kept for each word": used("ratio", "g"),
         "Antecedents": used("antecedents"),
         "Training documents": f"{shares} of {documents:,}",
-        "Seeds": str(len({run.seed for run in runs})),
+        "Seeds": f"{len({run.seed for run in runs})}" + f" on each of {folds} folds" * (folds > 1),
         "Epochs": used("epochs"),
-        "Checkpoints": f"{sum(run.epochs for run in runs):,}",
+        "Checkpoints": f"{folds * sum(run.epochs for run in runs):,}",
     }
     caption = "The grid of runs here, and the paper's on OntoNotes. One-hot words need no encoder."
     table(pd.DataFrame({"Here": ours, "Quoted": quoted.JIANG_GRID}), caption)

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 from ctlib.centering import Settings
 from ctlib.errors import InputError
+from ctlib.folds import Folds
 from ctlib.report.figures import METRIC_NAMES
 from ctlib.report.text import listing, plain, say
-from ctlib.study import Study
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Metric:
 
     @classmethod
     def of(
-        cls, column: str, settings: Settings, study: Study, scorers: Sequence[Callable[..., Any]]
+        cls, column: str, settings: Settings, study: Folds, scorers: Sequence[Callable[..., Any]]
     ) -> Self:
         """Try the scorers on gold, which names their columns and finds a mistake early."""
         if not scorers:
@@ -35,8 +35,8 @@ class Metric:
         if not metric.percentile:
             say(
                 f"This page follows {plain(column)}, which is no centering score. It sees whole "
-                "documents, so its results in windows are the same, and it has no standardised "
-                "form. What the page says of chance and of a ceiling does not apply to it."
+                "documents in their real order, so it has no windows, and no calibrated or "
+                "standardised form. What the page says of chance and of a ceiling does not apply."
             )
         return metric
 
@@ -75,9 +75,24 @@ class Metric:
         return f", with {listing(changed)}" if changed and self.percentile else ""
 
     @property
-    def where(self) -> str:
-        window = self.settings.window if self.percentile else None
-        return f"in windows of {window} sentences" if window else "on whole documents"
+    def titles(self) -> dict[str, str]:
+        """For each measure's panel or column."""
+        return {
+            "reproduced": "The paper's score" if self.percentile else self.name,
+            "calibrated": "Calibrated",
+            "windows": f"Windows of {self.settings.window}",
+            "whole": "Whole documents",
+            "standardised": "Standardised",
+        }
+
+    def measures(self, study: Folds) -> list[str]:
+        """Those that decide claims."""
+        return study.measures if self.percentile else ["reproduced"]
+
+    @property
+    def checks(self) -> list[str]:
+        """The measures of the sensitivity analysis."""
+        return ["windows", "whole", "standardised"] if self.percentile else []
 
     @property
     def chance(self) -> int | None:

@@ -141,3 +141,11 @@ CLAIMS = {
     13: ("Formal genres gain and informal ones lose", "Chai and Strube, Table 6", "+0.9 to −1.1"),
     14: ("Scattered clusters gain", "Chai and Strube, Figure 3", "beyond six sentences"),
 }
+
+# The parts of claims that get a verdict each: the statement, and the paper's figure.
+PARTS = {
+    (2, "a"): ("Gold scores at least as well as a strong resolver", "KP 83.6 and 82.6"),
+    (2, "b"): ("A strong resolver scores far better than a weak one", "KP 82.6 and 46.4"),
+    (6, "a"): ("Contextual embeddings reach their centering score earliest", "a plot"),
+    (6, "b"): ("One-hot words start above static vectors", "a plot"),
+}

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 from IPython.display import display
 
-from ctlib.stats import Estimate
+from ctlib.stats import Condition, Estimate
 
 INTERVAL = re.compile(r" (\[[−+\d.e%]+, [−+\d.e%]+\])")
 
@@ -19,6 +19,20 @@ INTERVAL = re.compile(r" (\[[−+\d.e%]+, [−+\d.e%]+\])")
 def say(markdown: str, name: str | None = None) -> None:
     """Show computed Markdown. Pass whatever a user supplied through `plain` first."""
     show({"text/markdown": markdown, "text/plain": markdown}, name)
+
+
+def glue(**values: object) -> None:
+    """Keep each value as text, for the role `glue:text` to paste into a Markdown cell."""
+    for name, value in values.items():
+        prefix = "application/papermill.record/"  # No viewer shows it where it is made.
+        about = {"scrapbook": {"name": name, "mime_prefix": prefix}}
+        display(_Output({f"{prefix}text/plain": repr(str(value))}), raw=True, metadata=about)
+
+
+def clearly(estimate: Estimate, above: str, below: str, neither: str, level: float = 0) -> str:
+    """Words that claim a direction only if the whole interval does."""
+    words = {"holds": above, "fails": below}
+    return words.get(Condition("", estimate, ">", level).verdict, neither)
 
 
 def plain(text: object) -> str:
@@ -66,12 +80,14 @@ def table(frame: pd.DataFrame, caption: str, spec: str = ".1f", name: str | None
     show({"text/html": captioned(html, caption, prose), "text/plain": text}, name)
 
 
-def captioned(table: str, caption: str, prose: bool = False) -> str:
+def captioned(table: str, caption: str, prose: bool = False, notes: Iterable[str] = ()) -> str:
     """An HTML table under its caption. The cells of a `prose` table wrap."""
-    table = INTERVAL.sub(r"&nbsp;<small>\1</small>", table)
+    table = INTERVAL.sub(r" <small>\1</small>", table)
     return (
         f'<figure class="report{" prose" * prose}"><figcaption>{escape(caption)}</figcaption>'
-        f'<div class="scroll" tabindex="0">{table}</div></figure>'
+        f'<div class="scroll" tabindex="0">{table}</div>'
+        + "".join(f'<p class="figures">{escape(note)}</p>' for note in notes)
+        + "</figure>"
     )
 
 
@@ -87,7 +103,7 @@ def show(data: dict[str, Any], name: str | None = None, **metadata: Any) -> None
 class _Output(dict):
     def __str__(self) -> str:
         """What `display` prints when a chapter runs as a plain script."""
-        return self["text/plain"]
+        return self.get("text/plain", "")
 
 
 def _cell(value: Any, spec: str) -> str:

@@ -1,10 +1,10 @@
 """Before training: which runs are the same, and what the missing ones will cost."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,15 @@ UNREAD = {
     "corefqa": ("ffnn",),
     **dict.fromkeys(("s2e", "s2e+se", "s2e+se_ct"), ("ffnn", "antecedents")),
 }
+
+
+class Job(NamedTuple):
+    run: Run
+    corpus: Corpus
+
+    @property
+    def id(self) -> str:
+        return self.corpus.id_of(self.run)
 
 
 class MissingRuns(InputError):
@@ -69,26 +78,32 @@ def as_stored(run: Run, corpus: Corpus, store: Store) -> Run:
     return wanted
 
 
-def announce(runs: Sequence[Run], corpus: Corpus, store: Store) -> str:
+def missing(jobs: Iterable[Job], store: Store) -> list[Job]:
+    """The jobs that no stored run does, each once."""
+    stored = (Job(as_stored(run, corpus, store), corpus) for run, corpus in jobs)
+    return [job for job in dict.fromkeys(stored) if not store.has(job.id)]
+
+
+def announce(jobs: Sequence[Job], store: Store) -> str:
     """The runs to train, each with the time that the stored runs most like it suggest."""
     records = store.records()
     if not records:
-        return f"Missing runs to train: {len(runs)}. No stored run says how long they take."
-    seconds, hardware = zip(*(_estimate(run, records, corpus, store) for run in runs), strict=True)
+        return f"Missing runs to train: {len(jobs)}. No stored run says how long they take."
+    seconds, hardware = zip(*(_estimate(*job, records, store) for job in jobs), strict=True)
     return "\n".join(
         [
-            f"Missing runs to train: {len(runs)}, in about {_duration(sum(seconds))}, "
+            f"Missing runs to train: {len(jobs)}, in about {_duration(sum(seconds))}, "
             f"going by stored runs on {'; '.join(sorted(set(hardware)))}.",
             *(
-                f"  {_duration(time):>8}  {corpus.id_of(run)}: {run.describe()}, seed {run.seed}"
-                for run, time in zip(runs, seconds, strict=True)
+                f"  {_duration(time):>8}  {job.id}: {job.run.describe()}, seed {job.run.seed}"
+                for job, time in zip(jobs, seconds, strict=True)
             ),
         ]
     )
 
 
 def _estimate(
-    run: Run, records: Sequence[Mapping[str, Any]], corpus: Corpus, store: Store
+    run: Run, corpus: Corpus, records: Sequence[Mapping[str, Any]], store: Store
 ) -> tuple[float, str]:
     """Seconds, scaled from the nearest runs by epochs and training words, and their hardware."""
     own = asdict(run)
@@ -97,7 +112,7 @@ def _estimate(
         theirs = record["settings"]
         theirs = {n: tuple(v) if isinstance(v, list) else v for n, v in theirs.items()}
         differs = {n for n, value in own.items() if theirs.get(n, getattr(Run, n)) != value}
-        costly = ("trained_layers", "adapters", "model", "embedding", "encoder")
+        costly = ("trained_layers", "adapters", "model", "embedding", "encoder", "copies")
         rest = len(differs - {"seed", "fraction", "epochs"})
         return *(n in differs for n in costly), record["checksum"] != corpus.checksum, rest
 

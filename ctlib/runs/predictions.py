@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import pandas as pd
 
@@ -11,9 +12,11 @@ from ctlib.document import Document, Entities, Mention, as_entities
 
 NUMBERS = dict.fromkeys(("epoch", "entity", "start", "end"), "int32")
 SHUFFLING = Settings(window=10, seed=0)  # Stored predictions on copies hold for these orders alone.
+COPIES = 3
 
 
-def copies_of(documents: Sequence[Document], copies: int) -> list[Document]:
+@lru_cache(maxsize=6)
+def copies_of(documents: tuple[Document, ...], copies: int) -> list[Document]:
     """The shuffled copies that every system reads: each document's first, then each one's next."""
     each = [shuffled_copies(document, SHUFFLING, copies) for document in documents]
     return [copy for batch in zip(*each, strict=True) for copy in batch]

@@ -26,7 +26,7 @@ from ctlib.models.precision import choose_precision
 from ctlib.models.training import train
 from ctlib.runs.corpus import TRAINING_VERSION, Corpus
 from ctlib.runs.predictions import copies_of, to_table
-from ctlib.runs.store import FORMAT, Store, read_table, write_table
+from ctlib.runs.store import FORMAT, Store, read_table, write_predictions, write_table
 
 
 def train_run(
@@ -73,7 +73,7 @@ def _train(
     load = corpus.parsed if run.graph == "gold-transitions" else corpus.load
     # With one checkpoint there is nothing for the dev split to choose.
     dev, test = load("dev") if run.epochs > 1 else (), load("test")
-    copies = copies_of(test, run.copies) if run.copies else []
+    copies = copies_of(tuple(test), run.copies) if run.copies else []
     state, cache = work / "state.safetensors", feature_folder()
     if not _whole(work):
         shutil.rmtree(work)
@@ -98,7 +98,7 @@ def _finish(run: Run, corpus: Corpus, work: Path, home: Path, device: torch.devi
     epochs = _epochs(work, run.epochs)
     for name, suffix in [("predictions", ""), *[("copies", "-copies")] * bool(run.copies)]:
         paths = (work / f"{epoch}{suffix}.parquet" for epoch in range(1, run.epochs + 1))
-        write_table(home / f"{name}.parquet", pd.concat(read_table(path)[0] for path in paths))
+        write_predictions(home / f"{name}.parquet", pd.concat(read_table(p)[0] for p in paths))
     shutil.copytree(work / "model", home / "model", dirs_exist_ok=True)
     record = {
         "id": home.name,

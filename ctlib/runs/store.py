@@ -2,6 +2,7 @@
 
 runs/ID/run.json              settings, provenance and each epoch's F1; written last
 runs/ID/predictions.parquet   each epoch's predicted test mentions
+runs/ID/copies.parquet        the same on the shuffled copies, if the run read any
 runs/ID/model/                the weights of the epoch best on dev
 scores/ID/KEY.parquet         scores of each epoch and document
 tables/NAME-KEY-CODE.parquet  tables derived from those; one with a version has no CODE
@@ -23,7 +24,7 @@ from ctlib.document import Entities
 from ctlib.errors import DamagedFileError, InputError
 from ctlib.files import atomic, check_format, read_json
 from ctlib.folders import study_folder
-from ctlib.runs.predictions import to_entities
+from ctlib.runs.predictions import NUMBERS, to_entities
 
 FORMAT = 1
 
@@ -68,8 +69,8 @@ class Store:
                 warnings.warn(str(error), stacklevel=2)
         return records
 
-    def predictions(self, run: str) -> pd.DataFrame:
-        return self._read(run, "predictions.parquet", read_table)[0]
+    def predictions(self, run: str, kind: str = "predictions") -> pd.DataFrame:
+        return self._read(run, f"{kind}.parquet", read_table)[0]
 
     def entities(self, run: str, epoch: int | None) -> dict[str, Entities]:
         """Each test document's predicted entities, by default at the epoch best on dev."""
@@ -115,7 +116,8 @@ def write_table(path: Path, frame: pd.DataFrame, about: Mapping[str, Any] | None
     """Write Parquet, with the format's version and `about` in its metadata."""
     table = pa.Table.from_pandas(frame, preserve_index=False)
     metadata = {"ctlib": json.dumps({"format": FORMAT, **(about or {})})}
-    encodings = {f.name: "DELTA_BINARY_PACKED" for f in table.schema if f.name in ("start", "end")}
+    spans = [name for name in NUMBERS if "start" in frame and frame.dtypes.get(name) == "int32"]
+    floats = [field.name for field in table.schema if pa.types.is_floating(field.type)]
     with atomic(path) as draft:
         pq.write_table(
             table.replace_schema_metadata(metadata),
@@ -123,9 +125,14 @@ def write_table(path: Path, frame: pd.DataFrame, about: Mapping[str, Any] | None
             compression="zstd",
             compression_level=9,
             write_statistics=False,
-            use_dictionary=[name for name in table.column_names if name not in encodings],
-            column_encoding={n: e for n, e in encodings.items() if frame[n].dtype.kind == "i"},
+            use_dictionary=[name for name in table.column_names if name not in spans + floats],
+            use_byte_stream_split=spans,
         )
+
+
+def write_predictions(path: Path, frame: pd.DataFrame) -> None:
+    """Epochs mostly agree, so with each span's rows together the file is a quarter of the size."""
+    write_table(path, frame.sort_values(["document", "start", "end", "epoch"], kind="stable"))
 
 
 def read_table(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:

@@ -4,6 +4,7 @@ import pickle
 import sys
 from collections.abc import Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Executor, as_completed
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from ctlib.errors import InputError
 from ctlib.models import Run, register, resolver_class
 from ctlib.models.registry import BUILT_IN
 from ctlib.runs.corpus import Corpus
+from ctlib.runs.planning import Job, MissingRuns, announce
 from ctlib.runs.store import Store
 
 
@@ -34,9 +36,20 @@ def grid(
     }
 
 
+def train_announced(
+    jobs: Sequence[Job], store: Store, device: str, precision: str, *, allowed: bool
+) -> None:
+    """Say what the jobs cost, and then train them here, or raise `MissingRuns`."""
+    if jobs:
+        plan = announce(jobs, store)
+        if not allowed:
+            raise MissingRuns(f"{plan}\nNothing was trained, because train is false.")
+        print(plan, file=sys.stderr)
+        train_all(jobs, store.own, device, precision=precision)
+
+
 def train_all(
-    runs: Sequence[Run],
-    corpus: Corpus,
+    wanted: Sequence[Job],
     store: Path,
     device: str,
     pool: Executor | None = None,
@@ -44,13 +57,13 @@ def train_all(
 ) -> None:
     """Train the runs that the store lacks, here or in a pool. Others may be at the same runs."""
 
-    def missing() -> list[Run]:
-        left = [r for r in runs if not Store(store).owns(corpus.id_of(r))]
-        return sorted(left, key=lambda run: -run.fraction * run.epochs)  # Short ones fill gaps.
+    def missing() -> list[Job]:
+        left = [job for job in wanted if not Store(store).owns(job.id)]
+        return sorted(left, key=lambda j: -j.run.fraction * j.run.epochs)  # Short ones fill gaps.
 
     # The first round passes over runs that another sweep holds; the second waits for them.
     for wait in (False, True):
-        jobs = [(run, corpus, store, device, precision, wait) for run in missing()]
+        jobs = [(*job, store, device, precision, wait) for job in missing()]
         if not jobs:
             return
         if pool is None:
@@ -98,15 +111,15 @@ def _pickled(model: str) -> bytes | None:
     return cloudpickle.dumps(resolver)
 
 
-def prefetch(runs: Sequence[Run], corpus: Corpus) -> None:
+def prefetch(jobs: Sequence[Job]) -> None:
     """Download what the runs need, for nodes that are offline."""
     from ctlib.models.pretrained import load_pretrained
 
-    for split in ("train", "dev", "test"):
+    for corpus, split in product({job.corpus for job in jobs}, ("train", "dev", "test")):
         corpus.load(split)
     needed = {
         (name, run.window, setting == "reader")
-        for run in runs
+        for run, _ in jobs
         for setting, name in run.transformers().items()
     }
     for name, window, answers in sorted(needed):

@@ -1,34 +1,44 @@
-"""95% intervals, by resampling documents, or runs and documents together.
+"""95% intervals, all by one rule: the estimate, plus or minus Student's t times its standard error.
 
 Calls with the same seed and sizes draw the same resamples, so compared systems share them.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import InitVar, dataclass
+from functools import partial
+from itertools import islice
 from math import isnan, nan
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, stdtrit
+from scipy.special import stdtrit
 
 from ctlib.errors import InputError
+from ctlib.stats.design import Design
 
 Name = TypeVar("Name")
+Parts = Mapping[int, np.ndarray]  # The arrays that vary with the documents, by their place.
 
 RESAMPLES = 2000
-# Even the whole range of five values misses their median more than one time in twenty.
-FEWEST_DOCUMENTS = 6
+FEWEST_DOCUMENTS = 6  # Fewer say next to nothing about their own spread.
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value and its 95% interval, whose ends are NaN where the data cannot give one."""
+    """A value and its 95% interval, whose ends are NaN where the data cannot give one.
+
+    `error` is how far another seed may move an end: twice its Monte Carlo standard error.
+    """
 
     value: float
     low: float = nan
     high: float = nan
+    error: InitVar[float] = 0.0  # No field, so that an Estimate unpacks into three numbers.
+
+    def __post_init__(self, error: float) -> None:
+        object.__setattr__(self, "error", error)
 
     @property
     def detectable(self) -> float:
@@ -36,7 +46,7 @@ class Estimate:
         return (self.high - self.low) / 2 * (1.96 + 0.84) / 1.96
 
     def __sub__(self, constant: float) -> "Estimate":
-        return Estimate(self.value - constant, self.low - constant, self.high - constant)
+        return Estimate(*(x - constant for x in (self.value, self.low, self.high)), self.error)
 
     def __format__(self, spec: str) -> str:
         if isnan(self.value):
@@ -49,13 +59,11 @@ class Estimate:
 
 
 def mean(values: ArrayLike, *, seed: int = 0) -> Estimate:
-    """The mean of one value a document. It equals `estimate(np.mean, values)`, but is faster."""
+    """The mean of one value a document. Its standard error is exact, so `seed` has no effect."""
     array = np.asarray(values, dtype=float)
     if len(array) < FEWEST_DOCUMENTS:
         return Estimate(float(array.mean()) if len(array) else nan)
-    documents = _Units([np.arange(len(array))], replace=True)
-    draws = array[documents.draw(RESAMPLES, np.random.default_rng(seed))].mean(axis=1)
-    return _interval(float(array.mean()), draws, [(documents, 1.0)])
+    return _interval(array.mean(), array.var(ddof=1) / len(array), len(array) - 1)
 
 
 def estimate(statistic: Callable[..., Any], *arrays: ArrayLike, **options: Any) -> Estimate:
@@ -76,18 +84,18 @@ def estimates(
 ) -> dict[Name, Estimate]:
     """Intervals for the named numbers that `statistics(*arrays)` returns.
 
-    Without `runs`, each array is [documents, ...]. With `runs`, which names the run of each
-    checkpoint, an array is [checkpoints, documents, ...], or [checkpoints] for a property such
-    as the epoch, and whole runs are resampled too. `strata` labels each checkpoint with its
-    cell of the design, whose number of runs then stays fixed. Give a cell two runs or more:
-    a lone run shows no variance between seeds.
+    Without `runs`, each array is [documents, ...]. With `runs`, an array is [checkpoints,
+    documents, ...], or [checkpoints] for a property such as the epoch. `runs` names the run of
+    each checkpoint, or of each checkpoint and document where folds are pooled. `strata` labels
+    the checkpoints whose runs differ by their seed alone.
+
+    With `runs`, the variance is that over halves of the documents, plus that over runs, less that
+    over their pairs, which both include (Cameron, Gelbach and Miller, 2011). No checkpoint is ever
+    drawn twice. Give `replace=False` for a statistic that moves in jumps, as binned mutual
+    information does: documents are then always drawn in halves, and nothing is subtracted.
 
     With `average`, `statistics` receives each array's mean over documents, which is much faster.
-    With `replace=False` it receives halves, drawn without replacement, as mutual information
-    needs: duplicates look like dependence.
-
-    With `centred`, the draws are moved so that their median is the estimate. A correlation between
-    means needs this: redrawn documents add noise to every point, which pulls each draw towards 0.
+    Every interval is centred on its estimate, whatever `centred` says.
     """
     data = [np.asarray(array) for array in arrays]
     axis = 0 if runs is None else 1
@@ -95,44 +103,58 @@ def estimates(
     if len(sizes) != 1:
         raise InputError(f"the arrays must share their documents, but have {sorted(sizes)}")
     size = sizes.pop()
+    design = None if runs is None else Design.of(runs, strata, size, map(len, data))
+    varying = {i: a.astype(float) if average else a for i, a in enumerate(data) if a.ndim > axis}
+    rng, half = np.random.default_rng(seed), size // 2
 
-    def compute(parts: list[np.ndarray], rows: Any, chosen: np.ndarray) -> Mapping[Name, Any]:
-        if average:
-            weights = np.bincount(chosen, minlength=size) / len(chosen)
-            return statistics(*(_average(part, weights, axis, rows) for part in parts))
-        parts = [part[rows] for part in parts]
-        return statistics(*(p.take(chosen, axis) if p.ndim > axis else p for p in parts))
+    def on(documents: np.ndarray) -> Parts:
+        if not average:
+            return {i: array.take(documents, axis) for i, array in varying.items()}
+        weights = np.bincount(documents, minlength=size) / len(documents)
+        return {i: _weighted(array, weights, axis) for i, array in varying.items()}
 
-    everything = np.arange(size)
-    rng = np.random.default_rng(seed)
-    documents = _Units([everything], replace)
-    chosen = documents.draw(resamples, rng)
-    rows: list[Any] = [...] * resamples
-    if runs is not None:
-        members, cells = _group(data, runs, strata)
-        sampled_runs = _Units(cells, replace)
-        rows = [np.concatenate([members[r] for r in d]) for d in sampled_runs.draw(resamples, rng)]
-    if average:  # Documents go last, so that a mean is one product of a matrix and a vector.
-        data = [np.moveaxis(a, axis, -1).astype(float, "C") if a.ndim > axis else a for a in data]
+    def compute(parts: Parts) -> Mapping[Name, Any]:
+        return statistics(*(parts.get(i, array) for i, array in enumerate(data)))
 
-    values = compute(data, ..., everything)
+    observed = on(np.arange(size))
+    values = compute(observed)
     if size < FEWEST_DOCUMENTS:
         return {name: Estimate(float(value)) for name, value in values.items()}
-    draws = pd.DataFrame([compute(data, *draw) for draw in zip(rows, chosen, strict=True)])
-    draws = draws.astype(float)
-    if centred:
-        draws += np.array(list(values.values()), dtype=float) - draws.median().to_numpy()
-    shares = [[(documents, 1.0)]] * len(values)
-    if runs is not None:
-        runs_fixed = pd.DataFrame([compute(data, ..., c) for c in chosen[: resamples // 4]])
-        of_documents = (runs_fixed.astype(float).var() / draws.var()).fillna(1).clip(0, 1)
-        shares = [[(documents, share), (sampled_runs, 1 - share)] for share in of_documents]
-    return {
-        name: _interval(float(value), column, share)
-        for (name, value), column, share in zip(
-            values.items(), draws.to_numpy().T, shares, strict=True
-        )
-    }
+
+    def halves() -> Iterator[Parts]:
+        order = rng.permutation(size)
+        return map(on, (order[:half], order[-half:]))
+
+    def luck(design: Design, residuals: Parts, pairs: bool) -> Iterator[Parts]:
+        signs = design.signs(rng, pairs=pairs)
+        shifts = {i: _signed(own, signs, average) for i, own in residuals.items()}
+        return ({i: observed[i] + way * shift for i, shift in shifts.items()} for way in (1, -1))
+
+    def variance(draw: Callable[[], Iterator[Parts]]) -> np.ndarray:
+        sides = 2 if design and replace else 1
+        found = [[[*compute(p).values()] for p in islice(draw(), sides)] for _ in range(resamples)]
+        return _variance(np.array(found, float))
+
+    if replace and not design:
+        documents = variance(lambda: map(on, [rng.choice(size, size)])) * size / (size - 1)
+    else:
+        documents = variance(halves) * half / (size - half)
+    over_runs = over_pairs = np.zeros(len(values))
+    if design and design.freedom:
+        residuals = {i: design.residuals(array) for i, array in varying.items()}
+        over_runs = variance(partial(luck, design, residuals, False))
+        over_pairs = variance(partial(luck, design, residuals, True)) if replace else over_pairs
+
+    beyond = np.maximum(over_runs - over_pairs, 0)
+    total = documents + beyond
+    noise = np.sqrt(2 / resamples * (documents**2 + over_runs**2 + over_pairs**2))
+    # Satterthwaite's degrees of freedom. With five runs, all of `over_runs` here would cover up
+    # to 98% of the time, and `beyond` alone as little as 91%.
+    of_runs = ((over_runs + beyond) / 2) ** 2 / max(design.freedom if design else 0, 1)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        freedom = total**2 / (documents**2 / (size - 1) + of_runs)
+        parts = zip(values.values(), total, freedom, noise / total, strict=True)
+    return {name: _interval(*part) for name, part in zip(values, parts, strict=True)}
 
 
 def stack(scores: pd.DataFrame, *columns: str | Sequence[str]) -> tuple[Any, ...]:
@@ -154,72 +176,49 @@ def stack(scores: pd.DataFrame, *columns: str | Sequence[str]) -> tuple[Any, ...
     return checkpoints, *(array.reshape(shape + array.shape[1:]) for array in arrays)
 
 
-@dataclass(frozen=True)
-class _Units:
-    """Documents or runs, as the indices in each stratum."""
+def pseudo_values(function: Callable[[np.ndarray], np.ndarray], counts: np.ndarray) -> np.ndarray:
+    """A number for each checkpoint and document, whose mean is `function` of the summed counts.
 
-    strata: list[np.ndarray]
-    replace: bool
-
-    def draw(self, resamples: int, rng: np.random.Generator) -> np.ndarray:
-        """Indices, as [resamples, units drawn]."""
-        if self.replace:
-            return np.hstack([rng.choice(s, (resamples, len(s))) for s in self.strata])
-        orders = (rng.permuted(np.tile(s, (resamples, 1)), axis=1) for s in self.strata)
-        return np.hstack([order[:, : max(order.shape[1] // 2, 1)] for order in orders])
-
-    @property
-    def freedom(self) -> int:
-        return max(sum(len(stratum) - 1 for stratum in self.strata), 1)
-
-    @property
-    def correction(self) -> float:
-        """The variance of a mean, over the variance that these draws show."""
-        sizes = np.array([len(stratum) for stratum in self.strata if len(stratum) > 1] or [2])
-        if self.replace:
-            return sizes.sum() / (sizes - 1).sum()
-        return (sizes // 2).sum() / (sizes - sizes // 2).sum()
-
-
-def _group(
-    data: list[np.ndarray], runs: ArrayLike, strata: ArrayLike | None
-) -> tuple[list[np.ndarray], list[np.ndarray]]:
-    """The checkpoints of each run, and the runs of each stratum."""
-    run = pd.factorize(np.asarray(runs), use_na_sentinel=False)[0]
-    labels = np.zeros(len(run)) if strata is None else np.asarray(strata)
-    if any(len(array) != len(run) for array in (*data, labels)):
-        raise InputError(f"every array needs a row for each of the {len(run)} checkpoints")
-    members = [np.flatnonzero(run == r) for r in range(run.max() + 1)]
-    cell = pd.factorize(labels[[rows[0] for rows in members]], use_na_sentinel=False)[0]
-    return members, [np.flatnonzero(cell == c) for c in range(cell.max() + 1)]
-
-
-def _average(array: np.ndarray, weights: np.ndarray, axis: int, rows: Any) -> np.ndarray:
-    if array.ndim > axis:
-        array = (array.reshape(-1, len(weights)) @ weights).reshape(array.shape[:-1])
-    return array[rows]
-
-
-def _interval(value: float, draws: np.ndarray, shares: list[tuple[_Units, float]]) -> Estimate:
-    """Hesterberg's expanded percentile interval, given each kind of unit's share of variance.
-
-    Plain percentiles are too narrow for thirty documents, and far too narrow for five seeds.
-    They are moved out to match Student's t, with Satterthwaite's degrees of freedom.
+    These are the jackknife's, so that a ratio such as F1 varies as a mean over documents does.
     """
-    defined = draws[np.isfinite(draws)]
-    if isnan(value) or len(defined) < 0.95 * len(draws):
-        return Estimate(value)
-    parts = np.array([share * units.correction for units, share in shares])
-    freedom = parts.sum() ** 2 / (parts**2 / [units.freedom for units, _ in shares]).sum()
-    reach = np.sqrt(parts.sum()) * stdtrit(freedom, 0.975)
-    replace = shares[0][0].replace
-    if replace and len(shares) == 1:
-        low, high = np.quantile(defined, ndtr([-reach, reach]))
-    else:
-        # Draws from a few runs have no far tail to move into, so the interval is stretched,
-        # keeping its asymmetry. Halves have a bias of their own, so only their spread counts.
-        middle = np.median(defined)
-        ends = np.quantile(defined, [0.025, 0.975]) - middle
-        stretch = 2 * reach * defined.std() / np.ptp(ends) if ends.any() else 1
-        low, high = (middle if replace else value) + ends * max(stretch, reach / 1.96)
-    return Estimate(value, float(low), float(high))
+    total = counts.sum(axis=1, keepdims=True)
+    without = function(total - counts)
+    return function(total) + (counts.shape[1] - 1) * (without.mean(axis=1, keepdims=True) - without)
+
+
+def _variance(draws: np.ndarray) -> np.ndarray:
+    """From [draws, sides, statistics], where a draw's second side is its mirror image.
+
+    A draw adds noise to data that has noise already, so a curved statistic such as r varies too
+    much. The part that both sides share measures that excess.
+    """
+
+    def of(values: np.ndarray) -> np.ndarray:
+        defined = np.ma.masked_invalid(values)
+        enough = defined.count(axis=0) >= 0.95 * len(values)
+        return np.where(enough, np.ma.filled(defined.var(axis=0, ddof=1), nan), nan)
+
+    if draws.shape[1] == 1:
+        return of(draws[:, 0])
+    opposed, shared = of((draws[:, 0] - draws[:, 1]) / 2), of(draws.mean(axis=1))
+    return np.maximum(opposed - shared, opposed / 2)
+
+
+def _weighted(array: np.ndarray, weights: np.ndarray, axis: int) -> np.ndarray:
+    """The sum over documents, as one product. `weights` is [documents], or like the first axes."""
+    flat = array.reshape(*array.shape[: axis + 1], -1)
+    return (weights[..., None, :] @ flat).reshape(array.shape[:axis] + array.shape[axis + 1 :])[()]
+
+
+def _signed(residuals: np.ndarray, signs: np.ndarray, average: bool) -> np.ndarray:
+    if average:
+        return _weighted(residuals, signs / signs.shape[1], 1)
+    return (residuals.T * signs.T).T
+
+
+def _interval(value: float, variance: float, freedom: float, doubt: float = 0) -> Estimate:
+    """`doubt` is the Monte Carlo standard error of the variance, as a share of it."""
+    if not variance > 0:
+        return Estimate(*[float(value)] * (3 if variance == 0 else 1))
+    reach = stdtrit(freedom, 0.975) * np.sqrt(variance)
+    return Estimate(*map(float, (value, value - reach, value + reach, reach * doubt)))

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from numbers import Real
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ctlib.centering import Recency, Settings, score_checkpoints
+from ctlib.centering import Settings, score_checkpoints
 from ctlib.centering.fast.checkpoints import score_readings
 from ctlib.centering.settings import VERSION as CENTERING_VERSION
 from ctlib.document import Document, Entities
@@ -25,7 +25,7 @@ DECIMALS = 3  # Of stored centering scores: far finer than the permutation test 
 
 def code_key(function: Callable[..., Any]) -> str:
     """A key to a function's code. It stops at the parts of ctlib that keep their own versions."""
-    parts = "centering corpora document errors evaluation files models runs study"
+    parts = "centering corpora document errors evaluation files folds models runs study"
     code = fingerprint(function, [f"ctlib.{part}" for part in parts.split()])
     return digest(code, CENTERING_VERSION, COREFERENCE_VERSION)
 
@@ -129,26 +129,28 @@ class Centering:
     def about(self) -> dict[str, Any]:
         return asdict(self)
 
-    @classmethod
-    def of(cls, about: Mapping[str, Any]) -> Self:
-        recency = about["settings"]["recency"]
-        settings = Settings(**about["settings"] | {"recency": recency and Recency(**recency)})
-        return cls(settings, about["by_block"])
-
     def score(self, documents: Sequence[Document], output: Output) -> pd.DataFrame:
-        ids, settings, by_block = pd.Index([d.id for d in documents]), self.settings, self.by_block
-        if output.record or fit_table(documents, output.entities(1)):
-            table = output.table()
-            spans = {name: table[name].to_numpy() for name in ("entity", "start", "end")}
-            spans["checkpoint"] = table.epoch.to_numpy() - 1
-            codes, names = pd.factorize(table.document)
-            spans["document"] = ids.get_indexer(names)[codes]
+        settings, by_block = self.settings, self.by_block
+        if spans := spans_of(documents, output):
             size = len(output.epochs)
             columns = score_checkpoints(documents, spans, size, settings, by_block=by_block)
         else:
             found = [*output.entities(1).values()]
             columns = score_readings(documents, [found], settings, by_block=by_block)
+        ids = pd.Index([document.id for document in documents])
         rows = {"epoch": columns.pop("checkpoint") + 1, "document": ids[columns.pop("document")]}
         for name, values in columns.items():
             rows[name] = np.float32(values.round(DECIMALS)) if values.dtype.kind == "f" else values
         return pd.DataFrame(rows).set_index(["epoch", "document"])
+
+
+def spans_of(documents: Sequence[Document], output: Output) -> dict[str, np.ndarray] | None:
+    """The predictions as `score_checkpoints` takes them, unless that would lose gaps or heads."""
+    if not (output.record or fit_table(documents, output.entities(1))):
+        return None
+    table = output.table()
+    codes, names = pd.factorize(table.document)
+    return {name: table[name].to_numpy() for name in ("entity", "start", "end")} | {
+        "checkpoint": table.epoch.to_numpy() - 1,
+        "document": pd.Index([d.id for d in documents]).get_indexer(names)[codes],
+    }

@@ -1,6 +1,5 @@
 """The one door from a notebook to results."""
 
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, is_dataclass
@@ -20,16 +19,18 @@ from ctlib.models import Run
 from ctlib.models.cost import measure
 from ctlib.models.pretrained import local_checksum
 from ctlib.runs.corpus import Corpus
-from ctlib.runs.planning import MissingRuns, announce, as_stored
+from ctlib.runs.planning import Job, as_stored, missing
 from ctlib.runs.store import Store, read_table, write_table
-from ctlib.runs.sweep import train_all
-from ctlib.study.scoring import Centering, Coreference, OneByOne, Scorer, check_name, code_key
+from ctlib.runs.sweep import train_announced
+from ctlib.study.measures import centering_scorer
+from ctlib.study.scoring import Coreference, OneByOne, Scorer, check_name, code_key
 from ctlib.study.systems import BASELINES, NAMED_RUNS, Output, System, as_system
 
 if TYPE_CHECKING:
     from ctlib.models.base import Resolver
 
 _SHOWN = ("model", "embedding", "fraction", "seed")
+_ORDER = ["epoch", "document", "entity", "start", "end"]
 
 
 class Study:
@@ -59,12 +60,14 @@ class Study:
         epochs: str = "best",
         by_block: bool = False,
         scorers: Iterable[Callable[[Document, Entities], Any]] = (),
+        measure: str = "plain",
     ) -> pd.DataFrame:
         """Centering scores and coreference counts on test: a row a system, epoch and document.
 
         `systems` maps a label to a system. `epochs` is "all", or "best" for each run's best on
         dev. `by_block` gives a row for each block, and no counts. Each of the `scorers`, a
-        `Scorer` or a bare function, adds its columns.
+        `Scorer` or a bare function, adds its columns. `measure` is "plain", "paper" for the
+        paper's document lengths, or "calibrated", which needs runs with `copies`.
         """
         own = [OneByOne(s if isinstance(s, Scorer) else Scorer(s)) for s in scorers]
         if epochs not in ("best", "all"):
@@ -73,9 +76,12 @@ class Study:
             raise InputError(f"systems must map one or more labels to systems, not {systems!r}")
         if by_block and own:
             raise InputError("a scorer scores whole documents, so it cannot go with by_block")
-        every: list[OneByOne | Centering] = [] if by_block else [Coreference()]
-        every += [Centering(settings, by_block), *own]
+        every: list[Any] = [] if by_block else [Coreference()]
+        every += [centering_scorer(measure, settings, by_block), *own]
         corpus, frames, keys = self._corpus, [], [scorer.key for scorer in every]
+        for label, system in systems.items() if measure == "calibrated" else ():
+            with _naming(label):
+                self._check_rereads(as_system(system))
         outputs = self._outputs(systems, corpus)
         for label, output in tqdm(outputs.items(), "scoring", unit="run", delay=2, leave=False):
             with _naming(label):
@@ -104,7 +110,7 @@ class Study:
 
     def spans(self, system: System) -> pd.DataFrame:
         """Every epoch's test mentions, a row each: epoch, document, entity, start and end."""
-        return self._output(system).table()
+        return self._output(system).table().sort_values(_ORDER, ignore_index=True)
 
     def id_of(self, system: System) -> str:
         """The name that a system's scores are stored under, and so its part in a table's key."""
@@ -124,10 +130,8 @@ class Study:
 
     def prepare(self, systems: Iterable[System]) -> None:
         """Train all the missing runs among these now, so that one estimate covers them."""
-        corpus = self._corpus
         runs = [system for system in map(as_system, systems) if isinstance(system, Run)]
-        stored = dict.fromkeys(as_stored(run, corpus, self._store) for run in runs)
-        self._train([run for run in stored if not self._store.has(corpus.id_of(run))], corpus)
+        self._train(missing((Job(run, self._corpus) for run in runs), self._store))
 
     def table(
         self,
@@ -228,16 +232,17 @@ class Study:
     def _weights(self, system: System) -> Path:
         corpus = self._corpus
         run = as_stored(self._run(system), corpus, self._store)
-        self._train([] if self._store.owns(corpus.id_of(run)) else [run], corpus)
+        self._train([] if self._store.owns(corpus.id_of(run)) else [Job(run, corpus)])
         return self._store.home(corpus.id_of(run)) / "model"
 
-    def _train(self, runs: Sequence[Run], corpus: Corpus) -> None:
-        if runs:
-            plan = announce(runs, corpus, self._store)
-            if not self._may_train:
-                raise MissingRuns(f"{plan}\nNothing was trained, because train is false.")
-            print(plan, file=sys.stderr)
-            train_all(runs, corpus, self._store.own, self._device, precision=self._precision)
+    def _check_rereads(self, system: System) -> None:
+        if callable(system) or system in BASELINES:
+            return
+        if isinstance(system, Path) or not self._run(system).copies:
+            raise InputError("only a function, or a run with `copies`, can be calibrated")
+
+    def _train(self, jobs: Sequence[Job]) -> None:
+        train_announced(jobs, self._store, self._device, self._precision, allowed=self._may_train)
 
     def _output(self, system: System) -> Output:
         [output] = self._outputs({_name(system): system}, self._corpus).values()
@@ -257,6 +262,8 @@ class Study:
         return {label: outputs[label] for label in systems}
 
     def _scored(self, output: Output, corpus: Corpus, scorer: Any, key: str | None) -> pd.DataFrame:
+        if output.id.startswith("own-") and str(key).startswith("calibrated-"):
+            key = None  # Two functions may agree on the real text, and differ on its copies.
         if key and (stored := unless_damaged(read_table, self._store.scores(output.id, key))):
             return stored[0]
         frame = scorer.score(corpus.parsed("test"), output).reset_index(allow_duplicates=True)

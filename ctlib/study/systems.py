@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from operator import index
 from pathlib import Path
@@ -16,7 +16,7 @@ from ctlib.errors import InputError
 from ctlib.files import digest
 from ctlib.models import Run, string_match
 from ctlib.runs.corpus import Corpus
-from ctlib.runs.predictions import fit_table, to_entities, to_table
+from ctlib.runs.predictions import COPIES, copies_of, fit_table, to_entities, to_table
 from ctlib.runs.store import Store
 
 Resolve = Callable[[list[Document]], Any]
@@ -35,6 +35,7 @@ NAMED_RUNS = {
         average=0.997,
         epochs=8,
     ),
+    "frozen": Run(word_match=True, dropout=0.4, average=0.997, epochs=6),
     "weak": Run(fraction=0.02, epochs=2, learning_rate=0.0002),
 }
 BASELINES: dict[str, Resolve] = {
@@ -69,6 +70,7 @@ class Output:
     id: str
     table: Callable[[], pd.DataFrame]
     entities: Callable[[int], dict[str, Entities]]
+    copies: Callable[[], tuple[Sequence[Document], "Output"]]  # The same for shuffled copies.
     record: Mapping[str, Any] = field(default_factory=dict)  # Only a trained run has one.
 
     @property
@@ -86,17 +88,26 @@ class Output:
         if isinstance(system, str) and system not in BASELINES:
             return cls._stored(system, corpus, store)
         if isinstance(system, Path):
-            system = partial(corpora.read_predictions, system)
-        resolve = BASELINES[system] if isinstance(system, str) else system
-        documents = partial(corpus.parsed, "test")
-        found = cache(lambda: _checked(resolve(list(documents())), documents()))
+            resolve: Resolve = partial(corpora.read_predictions, system)
+        else:
+            resolve = BASELINES[system] if isinstance(system, str) else system
+        output = cls._resolved(resolve, partial(corpus.parsed, "test"))
         if not isinstance(system, str):  # Only what they give tells files or functions apart.
-            name = f"own-{corpus.key({})}-{digest(repr(found()))}"
+            name = f"own-{corpus.key({})}-{digest(repr(output.entities(1)))}"
         elif system == "gold" and _has_gaps(corpus):
             name = f"gold-{corpus.key({'gaps': True})}"  # ctlib 0.1 scored it without them.
         else:
             name = corpus.id_of(system)
-        return cls(name, lambda: to_table(documents(), [*found().values()], 1), lambda _: found())
+        return replace(output, id=name)
+
+    @classmethod
+    def _resolved(cls, resolve: Resolve, texts: Callable[[], Sequence[Document]]) -> Self:
+        def copies() -> tuple[Sequence[Document], Output]:
+            shuffled = copies_of(tuple(texts()), COPIES)
+            return shuffled, cls._resolved(resolve, lambda: shuffled)
+
+        found = cache(lambda: _checked(resolve(list(texts())), texts()))
+        return cls("", lambda: to_table(texts(), [*found().values()], 1), lambda _: found(), copies)
 
     @classmethod
     def _stored(cls, name: str, corpus: Corpus, store: Store) -> Self:
@@ -106,7 +117,14 @@ class Output:
         record, table = store.record(name), cache(partial(store.predictions, name))
         if record["checksum"] != corpus.checksum:
             raise InputError(f"it ran on other files ({record['corpus']}) than {corpus.name}'s")
-        return cls(name, table, lambda n: to_entities(table(), n, record["documents"]), record)
+
+        def copies() -> tuple[Sequence[Document], Output]:
+            reread = replace(output, table=cache(partial(store.predictions, name, "copies")))
+            return copies_of(corpus.parsed("test"), record["settings"]["copies"]), reread
+
+        ids = record["documents"]
+        output = cls(name, table, lambda n: to_entities(table(), n, ids), copies, record)
+        return output
 
 
 def _has_gaps(corpus: Corpus) -> bool:

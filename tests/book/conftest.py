@@ -21,17 +21,34 @@ ROOT = Path(__file__).parents[2]
 class Page:
     outputs: list[dict] = field(default_factory=list)
     variables: dict = field(default_factory=lambda: {"__name__": "__main__"})
+    markdown: str = ""
+
+    @property
+    def glued(self):
+        """The Markdown's sentences that hold a glued number, with it."""
+        named = {o["scrapbook"]["name"]: o for o in self.outputs if "scrapbook" in o}
+        key = "application/papermill.record/text/plain"
+        paragraphs = " ".join(p for p in self.markdown.split("\n\n") if "{glue:text}" in p)
+        return re.sub(r"\{glue:text\}`(\w+)`", lambda m: eval(named[m[1]][key]), paragraphs)
 
     @property
     def text(self):
         """Prose, tables, captions and descriptions of figures, on one line."""
         html = (output.get("text/html", "") for output in self.outputs if "image/png" in output)
         captions = [unescape(part.partition("<figcaption>")[2]) for part in html]
-        return " ".join(" ".join([*(o["text/plain"] for o in self.outputs), *captions]).split())
+        return " ".join(
+            " ".join(
+                [*(o.get("text/plain", "") for o in self.outputs), *captions, self.glued]
+            ).split()
+        )
 
     @property
     def claims(self):
-        return {o["claim"]["number"]: o["claim"] for o in self.outputs if "claim" in o}
+        return {
+            "{number}{part}".format_map(o["claim"]): o["claim"]
+            for o in self.outputs
+            if "claim" in o
+        }
 
     @property
     def verdicts(self):
@@ -58,7 +75,9 @@ def execute(tmp_path, monkeypatch):
             lines.append("".join(cell["source"]).replace("scorers = []", scorers))
             if "parameters" in cell["metadata"].get("tags", []):
                 lines += [f"{name} = {value!r}" for name, value in given.items()]
-        page = Page()
+        page = Page(
+            markdown="\n\n".join("".join(c["source"]) for c in cells if c["cell_type"] != "code")
+        )
         monkeypatch.setattr(
             text, "display", lambda data, raw, metadata: page.outputs.append(data | metadata)
         )

@@ -49,15 +49,18 @@ print("pro" + "gress", file=sys.stderr)
 report.claim(1, [stats.Condition("x", stats.Estimate(2, 1, 3), ">")], f"twice is {2 * window}")
 report.answer(2, "Then <b>this</b>.")
 report.answer(1, "First that.")
+report.glue(tenth="0.10", mark=bytes.fromhex("3c693e").decode())
 report.say(report.plain(bytes.fromhex("3c623e2a782a202479242060").decode()))
 """
-    write_chapter(study, code, "$x^2$ and {source}`ctlib.errors.InputError`")
+    write_chapter(
+        study, code, "$x^2$, {source}`ctlib.errors.InputError`, {glue:text}`tenth`{glue:text}`mark`"
+    )
     (study / "mine.yml").write_text("window: 21")
     html = build(study / "mine.yml", folder=study).parent
 
     front, page = ((html / f"book/{name}.html").read_text() for name in ("index", "one"))
     assert "twice is 42" in front
-    assert "First that. Then &lt;b&gt;this&lt;/b&gt;." in front
+    assert front.index("First that.") < front.index("Then &lt;b&gt;this&lt;/b&gt;.")
     assert 'href="one.html#claim-1"' in front
     assert "&lt;b&gt;*x* $y$ `" in page
     assert "_static/tex-svg-full.js" in page
@@ -68,6 +71,11 @@ report.say(report.plain(bytes.fromhex("3c623e2a782a202479242060").decode()))
     download = (html / "_sources/book/one.ipynb").read_text()
     assert download == (study / "book/one.ipynb").read_text()
     assert "progress" not in download
+    assert ">0.10<" in page
+    assert ">&lt;i&gt;<" in page
+    # An edit to the parameters of a downloaded page must take effect.
+    assert "window: int = 21" in download
+    assert "injected-parameters" not in download
     assert str(study) not in download + page
 
 

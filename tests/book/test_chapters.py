@@ -9,7 +9,7 @@ import pytest
 from ctlib import InputError, centering, corpora, stats
 from ctlib.book import fork
 from ctlib.book.parameters import chapter_parameters, notebooks
-from ctlib.study import MissingRuns
+from ctlib.study import MissingRuns, Study
 
 ROOT = Path(__file__).parents[2]
 CHAPTERS = [path.stem for path in notebooks(ROOT)]
@@ -22,13 +22,14 @@ def test_the_smoke_run_trains_and_new_settings_only_rescore(execute, tmp_path):
     settings = {"window": 8, "weight": "semantic", "candidates": "include-singleton"}
     second = execute(NAME, metric="cheap", train=False, **settings)
 
-    assert list(first.claims) == [1, 2]
+    assert list(first.claims) == ["1", "2a", "2b"]
     assert stored
     assert stored == {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.safetensors")}
     settings = centering.Settings(permutations=100, **settings)
-    gold = centering.score(corpora.load("sample", "test"), None, settings).scores["cheap"]
-    assert second.claims[2]["ours"].startswith(f"Cheap {gold:.1f}")
-    assert f"semantic weight and include-singleton candidates) of {gold:.1f}" in second.finding
+    gold = Study("sample", tmp_path / "other").scores({"": "gold"}, settings, measure="paper").cheap
+    assert second.claims["2a"]["ours"].startswith(f"Cheap {gold.mean():.1f}")
+    assert f"and include-singleton candidates) of {gold.mean():.1f}" in second.finding
+    assert "Calibrated, gold has" in second.finding
     assert "under the semantic weight and IS" in second.text
 
 
@@ -63,6 +64,7 @@ def test_every_chapter_takes_the_common_parameters(chapter):
     {
         "strong_vs_weak": 2,
         "resolvers": 1,
+        "calibration": 4 + 2,
         "scaling": 4 + 1,
         "embeddings": 4,
         "recency": 4,
@@ -89,7 +91,9 @@ def test_a_fork_adds_a_scorer_and_a_file_of_predictions(manuals_scorer, tmp_path
 
     outputs = [output for cell in executed.cells for output in cell.get("outputs", [])]
     assert not any("Warning" in output.get("text", "") for output in outputs)
-    text = " ".join(" ".join(o.data["text/plain"] for o in outputs if "data" in o).split())
+    text = " ".join(
+        " ".join(o.data["text/plain"] for o in outputs if "text/plain" in o.get("data", {})).split()
+    )
     namespace = {}
     exec(manuals_scorer, namespace)
     gold = stats.mean([namespace["carried"](d, d.entities) for d in documents])

@@ -2,7 +2,7 @@
 
 import pytest
 
-CLAIMS = {"scaling": [3, 4], "embeddings": [5, 6, 7, 8]}
+CLAIMS = {"scaling": ["3", "4"], "embeddings": ["5", "6a", "6b", "7", "8"]}
 
 
 def alone(chapter):
@@ -21,7 +21,7 @@ def test_a_new_seed_trains_only_the_missing_runs_and_redraws(execute, tmp_path):
     assert (len(before), len(trained())) == (2, 4)
     assert before.items() <= trained().items()
     assert first.figures[0] != second.figures[0]
-    assert second.verdicts == {3: {"undecided"}, 4: {"undecided"}}
+    assert second.verdicts == {"3": {"undecided"}, "4": {"undecided"}}
 
 
 @pytest.mark.parametrize("chapter", CLAIMS)
@@ -45,9 +45,20 @@ def test_a_readers_scorer_gets_the_cloud(chapter, execute):
     page = execute(chapter, scorers=scorers, metric="found", **changes)
 
     study, runs, points = map(page.variables.get, ("study", "runs", "points"))
-    last = study.predictions(*runs.values(), epoch=4).values()
+    last = study.studies[0].predictions(study.on_fold(*runs.values(), 0), epoch=4).values()
     assert points.windows.iloc[-1] == pytest.approx(sum(map(len, last)) / len(last))
     assert sorted(page.claims) == CLAIMS[chapter]
     assert "found against F1" in page.text
     assert "KP" not in page.text
-    assert "chance is 50" not in page.text
+    assert {claim["verdicts"][1] for claim in page.claims.values()} == {"not measured"}
+
+
+def test_the_calibration_chapter_shows_a_bias_and_its_removal(execute):
+    page = execute("calibration", fractions=[1.0], seeds=[0], metric="cheap")
+    gold, nearest, fair = map(page.variables.get, ("under_gold", "under_nearest", "fair"))
+    assert gold.scores["kp"] == pytest.approx(50)
+    assert nearest.scores["kp"] > 60
+    assert fair.scores["kp"] == pytest.approx(50, abs=4)
+    slope = page.variables["rise"].loc["slope"].map(lambda estimate: estimate.value)
+    assert slope.windows == pytest.approx(slope.shuffled + slope.net)
+    assert "(Cheap)" in page.finding

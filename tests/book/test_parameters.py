@@ -7,7 +7,7 @@ from papermill.translators import translate_parameters
 
 from ctlib import InputError
 from ctlib.book import check_parameters
-from ctlib.book.parameters import distribute, notebooks, parameters_cell
+from ctlib.book.parameters import distribute, notebooks, parameters_cell, with_values
 
 ROOT = Path(__file__).parents[2]
 CELL = """\
@@ -151,3 +151,14 @@ def test_a_chapter_is_committed_bare_with_the_published_defaults(path):
     assert set(papermill.inspect_notebook(path)) == set(defaults["__annotations__"])
     published = distribute(ROOT / "params/published.yml", notebooks(ROOT))[path.stem]
     assert published == {name: defaults[name] for name in published}
+
+
+def test_a_builds_values_replace_the_defaults_and_keep_the_comments():
+    cell = (
+        'a: str = "é"  # one\nb: dict = {  # two\n    "x": 1,\n}\nc: int = 3  # three\nd: int = 4'
+    )
+    written = with_values(cell, {"a": "it's", "b": {"y": [2]}, "c": 3})
+    assert (
+        written
+        == """a: str = "it's"  # one\nb: dict = {'y': [2]}\nc: int = 3  # three\nd: int = 4"""
+    )

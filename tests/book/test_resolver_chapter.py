@@ -14,7 +14,7 @@ def runs(folder):
 
 
 def test_four_verdicts_and_a_new_threshold_trains_only_the_learned_graphs(execute, tmp_path):
-    assert execute(NAME).verdicts == {n: {"undecided"} for n in range(11, 15)}
+    assert execute(NAME).verdicts == {str(n): {"undecided"} for n in range(11, 15)}
     before = runs(tmp_path)
     assert len(before) == 3 * 2 + 5
 

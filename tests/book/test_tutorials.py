@@ -14,8 +14,13 @@ def shown(chapter, folder):
     parameters = {"corpus": "sample", "window": 5, "permutations": 100}
     executed = papermill.execute_notebook(NOTEBOOKS / chapter, None, parameters, cwd=folder)
     outputs = [output for cell in executed.cells for output in cell.get("outputs", [])]
-    texts = (output.get("text") or output.data["text/plain"] for output in outputs)
-    return " ".join(" ".join(texts).split())
+    texts = [output.get("text") or output.data.get("text/plain", "") for output in outputs]
+    glued = {
+        o.metadata.scrapbook.name: o.data for o in outputs if "scrapbook" in o.get("metadata", {})
+    }
+    prose = " ".join(cell.source for cell in executed.cells if cell.cell_type == "markdown")
+    prose = re.sub(r"\{glue:text\}`(\w+)`", lambda m: eval(*glued[m[1]].values()), prose)
+    return " ".join(" ".join([*texts, prose]).split())
 
 
 def test_ctlib_confirms_what_the_prose_works_out_by_hand(tmp_path, data):
@@ -23,7 +28,7 @@ def test_ctlib_confirms_what_the_prose_works_out_by_hand(tmp_path, data):
     steps = [part.split()[0] for part in text.split("-> ")[1:6]]
     assert steps == ["start", "continue", "retain", "rough", "smooth"]
     assert "not_nocb 4, coherence 1, salience 2, cheap 4" in text
-    assert "the paper's in 5 of its 5 sentences" in text
+    assert "the paper's in 5 of its five sentences" in text
     score, z = re.search(r"KP ([\d.]+) ([\d.]+) Transition", text).groups()
     assert f"= {score}, and its standardised score is {z}." in text
 

@@ -1,10 +1,16 @@
+import pandas as pd
 import pytest
 
 from ctlib.centering import Recency, Settings, centers
 from ctlib.centering.recency import memories
 from ctlib.corpora import from_brackets
 from ctlib.errors import InputError
-from ctlib.experiments.recency.continuity import cb_by_relation, cb_counts
+from ctlib.experiments.recency.continuity import (
+    cb_by_relation,
+    cb_counts,
+    lead_within_documents,
+    share,
+)
 
 STORY = from_brackets("""
     [Ana/subj] bought [a map/obj].
@@ -50,3 +56,14 @@ def test_a_relation_never_reaches_across_a_null_utterance():
 def test_relations_must_match_the_sentences():
     with pytest.raises(InputError, match="4 sentences, but relations for 2"):
         cb_by_relation([STORY], {"text": (None, "list")})
+
+
+def test_a_lead_within_documents_ignores_differences_between_them():
+    # Documents that share entities often also have more causal pairs, but relations do not differ.
+    rows = [(d, "causal", 8, 6) for d in range(4)] + [(d, "list", 4, 3) for d in range(4)]
+    rows += [(d, "causal", 4, 1) for d in range(4, 8)] + [(d, "list", 8, 2) for d in range(4, 8)]
+    pairs = pd.DataFrame(rows, columns=["document", "relation", "pairs", "cb"]).assign(words=0)
+    assert share(pairs, ["causal"]).value > share(pairs, ["list"]).value + 10
+    assert lead_within_documents(pairs, ["causal"], ["list"]).value == pytest.approx(0)
+    pairs.loc[pairs.relation == "causal", "cb"] += pairs.pairs // 4
+    assert lead_within_documents(pairs, ["causal"], ["list"]).value == pytest.approx(25)

@@ -18,7 +18,7 @@ def exact():
     run = table.fraction.astype(str) + table.seed.astype(str)
     right = table.epoch * table.fraction + table.seed / 7
     counts = {name: 20 if i % 2 else right for i, name in enumerate(COUNTS)}
-    return table.assign(system=run, run=run, embedding="one-hot", kp=right, kp_z=right, **counts)
+    return table.assign(system=run, run=run, embedding="one-hot", kp=right, **counts)
 
 
 def test_a_better_score_gains_and_a_worse_one_loses(exact):
@@ -27,12 +27,11 @@ def test_a_better_score_gains_and_a_worse_one_loses(exact):
     for measure in ("r", "mi"):
         assert worse[measure].high < 0 < better[measure].low
         assert better[measure].value == -worse[measure].value
-    assert better["r_z"].value == 0
 
 
 def test_the_gain_is_that_of_the_metric_asked_for(exact):
     noise = np.random.default_rng(0).normal(size=len(exact))
-    before, after = (exact.assign(cheap=x, cheap_z=x) for x in (noise, exact.kp))
+    before, after = (exact.assign(cheap=x) for x in (noise, exact.kp))
     assert gains(before, after, resamples=8)["r"].value == 0
     assert gains(before, after, "cheap", resamples=8)["r"].value > 0.5
 

@@ -22,11 +22,12 @@ from pathlib import Path
 from ctlib.cli.pools import local_pool
 from ctlib.models import Run
 from ctlib.runs.corpus import Corpus
+from ctlib.runs.planning import Job
 from ctlib.runs.sweep import train_all
 
 run = Run(model="nearest", embedding="one-hot", hidden=16, epochs=1, link_bias=50.0)
 with local_pool(1) as pool:
-    train_all([run], Corpus("sample"), Path("store").absolute(), "cpu", pool)
+    train_all([Job(run, Corpus("sample"))], Path("store").absolute(), "cpu", pool)
 """
 
 

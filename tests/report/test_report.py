@@ -63,13 +63,28 @@ def test_a_figure_has_a_caption_and_alt_text(shown):
     assert shown[0]["scrapbook"]["name"] == "dots"
 
 
-def test_a_claim_reaches_the_overview_with_both_verdicts(shown):
+def test_a_claim_reaches_the_overview(shown):
     holds, fails = (Condition(MARKUP, Estimate(x, x - 1, x + 1), ">") for x in (2, -2))
     report.claim(3, [holds, holds], MARKUP, whole_documents=[holds, fails])
     assert texts(page(shown[0]), "td")[0] == f"{MARKUP} > 0"
     soup = BeautifulSoup(overview([shown[0]["claim"] | {"page": "a.html"}]), "html.parser")
-    assert texts(soup, "td")[3:] == [MARKUP, "✓ holds", "✗ fails"]
+    assert f"Here: {MARKUP}." in texts(soup, "td")[0]
+    assert texts(soup, "td")[1:] == ["✓ holds", ""]  # The second is no calibrated verdict.
     assert soup.a["href"] == "a.html#claim-3"
+
+
+def test_each_part_of_a_claim_has_two_verdicts_and_says_what_would_decide_it(shown):
+    found = {"reproduced": Estimate(8, 6, 10), "calibrated": Estimate(6, 4, 8)}
+
+    def conditions(measure):
+        return [Condition("gap", found[measure], ">", 5)]
+
+    both = report.judge(2, conditions, list(found), "ours", part="b")
+    one = report.judge(2, conditions, ["reproduced"], "ours", part="a")
+    assert both == "**holds** by the paper's score, and **is undecided** once calibrated"
+    assert one == "**holds** by the paper's score"
+    assert "not below 4.0 or above 8.0. If the estimate is right, about 8 times" in str(shown[0])
+    assert "not measured" in str(shown[1])
 
 
 def test_provenance_hides_local_paths_and_sums_up_many_runs(shown, tmp_path):
@@ -103,7 +118,7 @@ def test_an_obstacle_leaves_a_claim_undecided_and_is_stated(shown):
     report.claim(4, [blocked], "2", [clear])
 
     assert shown[0]["claim"]["verdicts"] == ["undecided", "holds"]
-    assert page(shown[0]).figcaption.text.endswith("No run is good enough.")
+    assert texts(page(shown[0]), "p") == ["No run is good enough."]
     assert report.outcome([blocked], [clear]).startswith("**is undecided** in windows, and **holds")
     assert report.outcome([clear], [clear]).startswith("**holds**, both")
 

@@ -81,46 +81,32 @@ def test_a_cloud_needs_runs_and_baselines():
             Cloud.of(windows[kept], whole[kept])
 
 
-@pytest.mark.parametrize(
-    ("f1", "lead", "owner"),
-    [
-        (rising, lambda rows: rows.f1 / 15, "ceiling"),
-        (rising, lambda rows: rows.f1.clip(upper=50) / 50, "resolvers"),
-        (rising, lambda rows: rows.f1 / 100, "absent"),
-        (lambda rows: rising(rows) / 2, lambda rows: rows.f1 / 15, "untested"),
-    ],
-)
-def test_the_plateau_is_traced_to_its_cause(f1, lead, owner):
-    slopes = Cloud.of(*tables(f1, lead)).estimates(scaling.flattening, resamples=60)
-    assert scaling.plateau(slopes) == owner
-
-
-def test_the_knee_the_slopes_and_golds_lead_are_recovered():
+def test_the_knee_and_the_slopes_are_recovered():
     def lead(rows):
         return np.minimum(rows.f1 / 10, 5 + (rows.f1 - 50) / 100)
 
     cloud = Cloud.of(*tables(rising, lead, noise=0))
     slopes = cloud.values(scaling.flattening).standardised
-    beyond = cloud.table.standardised[cloud.table.f1 > 50]
 
     assert cloud.values(scaling.trend).standardised["knee"] == pytest.approx(50)
-    assert slopes[["below", "above", "kept"]].tolist() == pytest.approx([0.1, 0.01, 0.1])
+    assert slopes[["below", "above"]].tolist() == pytest.approx([0.1, 0.01])
     assert slopes["alone"] == pytest.approx(0.01)
     assert slopes["excess"] == pytest.approx(0.01 - 0.1 / 4)
-    assert slopes["headroom"] == pytest.approx(6 - beyond.mean())
-    left = 100 - cloud.table.f1[beyond.index].mean()
-    assert slopes["to gold"] == pytest.approx(slopes["headroom"] / left / 0.1)
 
 
-def test_a_centred_interval_of_r_does_not_lean_towards_zero():
-    cloud = Cloud.of(*tables(rising, lambda rows: rows.f1 / 200))
-    leaning, centred = (
-        cloud.estimates(scaling.association, centred=choice, resamples=100).windows["r"]
-        for choice in (False, True)
-    )
-    assert leaning.value - leaning.low > 3 * (leaning.high - leaning.value)
-    assert centred.value == leaning.value == pytest.approx((centred.low + centred.high) / 2, 0.1)
-    assert centred.high - centred.low == pytest.approx(leaning.high - leaning.low)
+def test_a_cloud_takes_further_measures_and_each_fold_alone():
+    windows, whole = tables(rising, lambda rows: rows.f1 / 10, ["static"], noise=0)
+    windows["fold"] = windows.document % 2
+    calibrated = windows.assign(kp=60 + windows.fold, kp_shuffled=55)
+    cloud = Cloud.of(windows, whole, calibrated=calibrated)
+
+    def level(points):
+        return {"mean": points.score.mean()}
+
+    assert np.allclose(cloud.table.net, cloud.table.windows - 55)
+    assert [cloud.values(level, fold).calibrated["mean"] for fold in (0, 1, None)] == [60, 61, 60.5]
+    with pytest.raises(InputError, match="not 'paper'"):
+        cloud.estimates(level, measures=["paper"])
 
 
 def test_each_contrast_recovers_what_was_put_in():
@@ -186,7 +172,7 @@ def test_intervals_are_wide_enough_to_cover_repeated_studies(statistic, name, re
     options = {"measures": ["windows"], "replace": replace, "resamples": 100}
     found = [cloud.estimates(statistic, **options).windows[name] for cloud in clouds[:3]]
     reach = np.mean([(each.high - each.low) / 2 for each in found]) / spread
-    assert 1.7 < reach < 5  # 1.96 is exact. Noise that is new in each cell is counted twice.
+    assert 1.6 < reach < 5  # 1.96 is exact. On one split, curved statistics get wide intervals.
 
 
 def test_a_statistic_written_in_a_notebook_is_stored_under_its_own_source(tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ import pytest
 from scipy.stats import ttest_1samp
 
 from ctlib import InputError, stats
+from ctlib.stats.intervals import pseudo_values
 
 
 def coverage(intervals, truth):
@@ -16,12 +17,14 @@ def test_mean_covers_the_truth_for_thirty_skewed_scores():
     assert 0.925 <= coverage(intervals, 75) <= 0.975
 
 
-def test_mean_and_both_paths_of_estimate_draw_the_same_resamples():
+@pytest.mark.parametrize("replace", [True, False])
+def test_every_path_gives_students_interval_for_a_mean(replace):
     values = np.random.default_rng(0).normal(size=30)
-    expected = vars(stats.mean(values, seed=3))
-    assert vars(stats.estimate(np.mean, values, seed=3)) == pytest.approx(expected)
-    assert vars(stats.estimate(float, values, average=True, seed=3)) == pytest.approx(expected)
-    assert vars(stats.mean(values, seed=4)) != pytest.approx(expected)
+    exact, fast = stats.mean(values), stats.estimate(float, values, average=True, replace=replace)
+    assert (exact.low, exact.high) == pytest.approx(ttest_1samp(values, 0).confidence_interval())
+    assert vars(stats.estimate(np.mean, values, replace=replace)) == pytest.approx(vars(fast))
+    assert fast.high == pytest.approx(exact.high, abs=1.5 * fast.error)
+    assert stats.estimate(np.mean, values, replace=replace, seed=1) != fast
 
 
 def test_compared_systems_share_resamples():
@@ -30,27 +33,31 @@ def test_compared_systems_share_resamples():
     assert (gap.low, gap.high) == pytest.approx((1, 1))
 
 
-@pytest.mark.parametrize("replace", [True, False])
-@pytest.mark.parametrize(("between_runs", "between_documents"), [(1, 0.3), (0.1, 3)])
-def test_runs_and_documents_together_cover_the_truth(between_runs, between_documents, replace):
-    rng = np.random.default_rng(0)
-    runs = np.repeat(np.arange(6), 4)
-    options = {"runs": runs, "average": True, "replace": replace, "resamples": 200}
-    ours, exact = [], []
-    for seed in range(120):
-        scores = rng.normal(0, between_runs, 6)[runs, None] + rng.normal(0, between_documents, 30)
-        scores += rng.normal(0, 0.3, scores.shape)
-        ours.append(stats.estimate(np.mean, scores, seed=seed, **options))
-        units = scores.reshape(6, -1).mean(1) if between_runs == 1 else scores.mean(0)
-        exact.append(ttest_1samp(units, 0).confidence_interval())
+@pytest.mark.parametrize(("seeds", "folds"), [(1, 5), (3, 1), (2, 5)])
+@pytest.mark.parametrize("luck", [0, 3])
+def test_the_standard_error_is_the_spread_over_repeated_studies(luck, seeds, folds):
+    """Each run meets each document with noise of its own, which must be counted once."""
+    rng, cells, fold = np.random.default_rng(0), 8, np.arange(40) % folds
+    weights = np.repeat(np.linspace(-1, 1, cells), seeds)
+    series = np.arange(cells * seeds)
+    design = {"runs": series[:, None] * folds + fold, "strata": series // seeds, "average": True}
 
-    # One source of variance dominates, so its t interval shows what 95% is on these samples.
-    assert coverage(ours, 0) == pytest.approx(coverage(exact, 0), abs=0.04)
+    def study():
+        shared = rng.normal(0, 10, 40) + rng.normal(0, 2, (cells, 40))[series // seeds]
+        return (
+            shared
+            + rng.normal(0, luck, (len(series), folds))[:, fold]
+            + rng.normal(0, 6, shared.shape)
+        )
+
+    spread = np.std([weights @ study().mean(axis=1) for _ in range(1000)])
+    found = [stats.estimate(weights.dot, study(), resamples=100, **design) for _ in range(12)]
+    assert np.mean([e.high - e.value for e in found]) / spread == pytest.approx(2.1, abs=0.3)
 
 
 def test_averaging_is_only_a_short_cut():
     counts = np.random.default_rng(0).poisson(9, (12, 8, 2))
-    options = {"runs": np.repeat(list("abcd"), [2, 3, 3, 4]), "resamples": 80}
+    options = {"runs": np.repeat(list("abcd"), 3), "resamples": 80}
     epochs = np.arange(12)
     fast = stats.estimate(
         lambda c, e: stats.slope(e, c[:, 0] / c[:, 1]), counts, epochs, average=True, **options
@@ -61,25 +68,34 @@ def test_averaging_is_only_a_short_cut():
     assert vars(fast) == pytest.approx(vars(plain))
 
 
-def test_strata_keep_their_number_of_runs():
-    cell = np.array(["a", "a", "b", "b", "b"])
-    found = stats.estimates(
-        lambda _, cell: {("runs", name): (cell == name).sum() for name in "ab"},
-        np.zeros((5, 6)),
-        cell,
-        runs=range(5),
-        strata=cell,
-        resamples=40,
-    )
-    assert found == {("runs", "a"): stats.Estimate(2, 2, 2), ("runs", "b"): stats.Estimate(3, 3, 3)}
-
-
 def test_halves_repeat_nothing():
-    cells = np.arange(60).reshape(6, 10)
-    repeats = stats.estimate(
-        lambda c: c.size - len(np.unique(c)), cells, runs=range(6), replace=False, resamples=40
-    )
+    repeats = stats.estimate(lambda c: c.size - len(set(c)), range(60), replace=False, resamples=40)
     assert repeats == stats.Estimate(0, 0, 0)
+
+
+def test_pseudo_values_give_a_ratio_its_value_and_its_standard_error():
+    counts = np.random.default_rng(0).poisson([3, 9], (1, 50, 2))
+    [values] = pseudo_values(lambda c: c[..., 0] / c[..., 1], counts)
+    resampled = stats.estimate(lambda c: c[0] / c[1], counts[0], average=True)
+    assert values.mean() == pytest.approx(resampled.value)
+    assert stats.mean(values).high == pytest.approx(resampled.high, abs=2 * resampled.error)
+
+
+@pytest.mark.parametrize(
+    ("estimate", "margin", "verdict"),
+    [
+        ((1, 0.1, 2, 0.05), 0, "holds"),
+        ((1, 0.1, 2, 0.2), 0, "undecided"),
+        ((-1, -2, -0.1, 0.2), 0, "undecided"),
+        ((-1, -2, -0.1), 0, "fails"),
+        ((0, -0.1, 0.1), 0.2, "absent"),
+        ((0, -0.1, 0.3), 0.2, "undecided"),
+        ((0.1, 0.05, 0.15), 0.2, "holds"),
+    ],
+)
+def test_a_verdict_allows_for_monte_carlo_error_and_a_margin(estimate, margin, verdict):
+    condition = stats.Condition("x", stats.Estimate(*estimate), ">", margin=margin)
+    assert stats.verdict([condition]) == verdict
 
 
 def test_too_few_documents_give_no_interval():

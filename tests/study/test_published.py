@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from ctlib import corpora
 from ctlib.cli import main
 from ctlib.evaluation import evaluate
 from ctlib.folders import study_folder
@@ -22,13 +21,14 @@ def test_each_run_is_found_under_its_settings():
         assert Corpus(record["corpus"]).id_of(Run.of(record["settings"])) == record["id"]
 
 
-def test_they_fit_in_25_megabytes():
-    assert 0 < sum(path.stat().st_size for path in RESULTS.rglob("*")) < 25e6
+def test_they_fit_in_50_megabytes():
+    assert 0 < sum(path.stat().st_size for path in RESULTS.rglob("*")) < 50e6
 
 
 def test_each_best_checkpoint_rescores_to_its_stated_f1(data):
-    store, documents = Store(RESULTS), corpora.load("ontogum", "test")
-    for record in store.records():
+    store = Store(RESULTS)
+    for record in sorted(store.records(), key=lambda record: record["corpus"]):
+        documents = Corpus(record["corpus"]).load("test")
         scores = evaluate(documents, store.entities(record["id"], None)).to_dict()
         assert scores["conll"] == pytest.approx(record["test"][record["best_epoch"] - 1])
 

@@ -9,10 +9,15 @@ from distributed import LocalCluster
 
 from ctlib.cli.pools import dask_pool
 from ctlib.runs.corpus import Corpus
+from ctlib.runs.planning import Job
 from ctlib.runs.store import Store
 from ctlib.runs.sweep import train_all
 
 SAMPLE = Corpus("sample")
+
+
+def jobs(runs):
+    return [Job(run, SAMPLE) for run in runs]
 
 
 def wait_for(condition):
@@ -33,12 +38,12 @@ def test_a_killed_dask_worker_loses_and_repeats_no_run(tiny, tmp_path):
         ThreadPoolExecutor() as background,
     ):
         worker = pool.submit(os.getpid).result()
-        sweep = background.submit(train_all, runs, SAMPLE, store, "cpu", pool)
+        sweep = background.submit(train_all, jobs(runs), store, "cpu", pool)
         [state] = wait_for(lambda: list(store.glob("unfinished/*/state.safetensors")))
         os.kill(worker, signal.SIGKILL)
         assert not (store / "runs" / state.parent.name).exists()
         sweep.result()
-        pool.submit(train_all, runs, SAMPLE, tmp_path / "calm", "cpu").result()
+        pool.submit(train_all, jobs(runs), tmp_path / "calm", "cpu").result()
 
     names = sorted(map(SAMPLE.id_of, runs))
     assert sorted(path.name for path in (store / "runs").iterdir()) == names
@@ -51,7 +56,7 @@ def test_a_second_sweep_passes_over_a_held_run_and_then_finishes_it(tiny, tmp_pa
     (tmp_path / "unfinished").mkdir()
     with ThreadPoolExecutor() as background:
         with filelock.FileLock(tmp_path / "unfinished" / f"{SAMPLE.id_of(held)}.lock"):
-            sweep = background.submit(train_all, [held, free], SAMPLE, tmp_path, "cpu")
+            sweep = background.submit(train_all, jobs([held, free]), tmp_path, "cpu")
             wait_for(lambda: Store(tmp_path).has(SAMPLE.id_of(free)))
             assert not Store(tmp_path).has(SAMPLE.id_of(held))
         sweep.result()

@@ -76,9 +76,7 @@ def correlations(
             runs=checkpoints.run,
             strata=checkpoints.groupby(["embedding", "fraction"]).ngroup(),
             average=True,
-            centred=True,
             resamples=RESAMPLES,
-            seed=primary.seed,
         )
         rows = _index(group).to_frame(index=False)
         for name in ("r", "change"):
@@ -87,7 +85,7 @@ def correlations(
         return rows
 
     key = {"runs": list(runs.values()), "primary": primary, "f1": COREFERENCE_VERSION}
-    key |= {} if metric == "kp" else {"metric": metric}  # Tables of KP keep their first keys.
+    key["metric"] = metric
     tables = []
     for window in dict.fromkeys(setting.window for setting in every):
         group = [setting for setting in every if setting.window == window]

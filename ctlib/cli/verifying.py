@@ -1,45 +1,55 @@
 """Check stored scores against the predictions that they came from."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ctlib.centering import Recency, Settings
 from ctlib.errors import DamagedFileError, InputError
 from ctlib.evaluation import COUNTS, conll_f1
 from ctlib.runs.corpus import Corpus
 from ctlib.runs.store import Store, read_table
-from ctlib.study.scoring import DECIMALS, Centering, Coreference
+from ctlib.study.measures import centering_scorer
+from ctlib.study.scoring import DECIMALS, Coreference
 from ctlib.study.systems import BASELINES, Output
 
 UNCHECKED = "it came from a scorer, file or function of your own"
 
 
 def verify(
-    store: Store, corpus: Corpus, sample: int | None = None, seed: int = 0
+    store: Store, corpora: Sequence[Corpus], sample: int | None = None, seed: int = 0
 ) -> Iterator[tuple[str, str | None]]:
     """Recompute the score files in a store's own folder. Yield each with its fault or None.
 
     A store holds no code, so what a user's code made is yielded with `UNCHECKED`.
     """
-    runs = [record["id"] for record in store.records() if record["checksum"] == corpus.checksum]
-    systems = {Output.of(name, corpus, store).id: name for name in BASELINES}
-    systems |= {name: name for name in runs}
-    paths = sorted(
-        path
-        for path in store.own.glob("scores/*/*.parquet")
-        if path.parent.name in systems or path.parent.name.startswith(f"own-{corpus.key({})}")
-    )
-    if not paths:
-        raise InputError(f"there are no scores on {corpus.name} to verify", store.own)
+    records, files = store.records(), []
+    for corpus in corpora:
+        systems = {Output.of(name, corpus, store).id: name for name in BASELINES}
+        systems |= {r["id"]: r["id"] for r in records if r["checksum"] == corpus.checksum}
+        for path in sorted(store.own.glob("scores/*/*.parquet")):
+            name = path.parent.name
+            if name in systems or name.startswith(f"own-{corpus.key({})}"):
+                files.append((path, systems.get(name), corpus))
+    if not files:
+        raise InputError(f"there are no scores on {corpora[0].name} to verify", store.own)
     if sample is not None:
-        paths = sorted(random.Random(seed).sample(paths, min(sample, len(paths))))
-    for path in paths:
-        system = systems.get(path.parent.name)
+        files = sorted(random.Random(seed).sample(files, min(sample, len(files))), key=str)
+    for path, system, corpus in files:
         fault = _fault(path, Output.of(system, corpus, store), corpus) if system else UNCHECKED
         yield f"{path.parent.name}/{path.name}", fault
+
+
+def _scorer(about: Mapping[str, Any]) -> Any:
+    if "settings" not in about:
+        return Coreference()
+    recency = about["settings"]["recency"]
+    settings = Settings(**about["settings"] | {"recency": recency and Recency(**recency)})
+    return centering_scorer(about.get("measure", "plain"), settings, about.get("by_block", False))
 
 
 def _fault(path: Path, output: Output, corpus: Corpus) -> str | None:
@@ -49,12 +59,12 @@ def _fault(path: Path, output: Output, corpus: Corpus) -> str | None:
         return "it is damaged"
     if "scorer" in about:
         return UNCHECKED
-    scorer = Centering.of(about) if "settings" in about else Coreference()
+    scorer = _scorer(about)
     fresh = scorer.score(corpus.parsed("test"), output).reset_index()
     if list(stored) != list(fresh) or len(stored) != len(fresh):
         return "it has other rows or columns"
     for name in fresh:
-        if not _same(stored[name], fresh[name]):
+        if not _same(stored[name], fresh[name], getattr(scorer, "decimals", DECIMALS)):
             return f"its column {name} differs"
     if output.record and isinstance(scorer, Coreference):
         f1 = conll_f1(fresh.groupby("epoch")[list(COUNTS)].sum().to_numpy(float))
@@ -63,8 +73,8 @@ def _fault(path: Path, output: Output, corpus: Corpus) -> str | None:
     return None
 
 
-def _same(stored: pd.Series, fresh: pd.Series) -> bool:
+def _same(stored: pd.Series, fresh: pd.Series, decimals: int) -> bool:
     if fresh.dtype.kind != "f":
         return stored.tolist() == fresh.tolist()
     # Another processor may round a value that lies on a boundary the other way.
-    return np.allclose(stored, fresh, rtol=0, atol=1.1 * 10**-DECIMALS, equal_nan=True)
+    return np.allclose(stored, fresh, rtol=0, atol=1.1 * 10**-decimals, equal_nan=True)
