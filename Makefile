@@ -2,6 +2,7 @@
 
 PARAMS ?= params/published.yml
 CUDA ?= 12.9
+LAB ?=
 
 ENV := $(CURDIR)/.venv
 BIN := .venv/bin
@@ -14,10 +15,13 @@ export JUPYTER_PREFER_ENV_PATH := 1
 export CONDA_ALWAYS_YES := true
 export MAMBA_ALWAYS_YES := true
 
-.PHONY: book env cuda test lint check-book
+.PHONY: book lab env cuda test lint check-book
 
 book: $(READY)
-	$(BIN)/ctlib book -f "$(PARAMS)"
+	$(BIN)/ctlib book $(if $(PARAMS),-f "$(PARAMS)")
+
+lab: $(READY)
+	$(BIN)/jupyter lab $(LAB)
 
 env: $(READY)
 

@@ -14,6 +14,7 @@ parts:
       - file: book/choices
       - file: book/centering_in_a_resolver
       - file: book/your_own_data
+      - file: book/assignments
       - file: book/glossary
       - file: book/references
   - caption: Manual

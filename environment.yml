@@ -39,6 +39,8 @@ dependencies:
   - matplotlib-base=3.11.2
   - seaborn=0.13.2
   - mathjax=3.2.2
+  - jupyterlab=4.6.4
+  - jupyterlab-myst=2.4.2
   # Checks
   - pytest=9.1.1
   - hypothesis=6.170.1

@@ -19,6 +19,8 @@ from ctlib.stats import Cloud
 from ctlib.study import NAMED_RUNS, Run, Study, as_system, grid
 from ctlib.study.systems import System
 
+__all__ = ["Folds"]
+
 
 class Folds:
     """Results on OntoGUM's five folds, or without `folds`, or on another corpus, on its one split.

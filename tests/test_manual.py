@@ -35,7 +35,7 @@ IN_PROSE = re.compile(r"`((?:ctlib [a-z]+|make|papermill|pip|python)\s[^`]+)`")
 # These are only parsed, by `parse`.
 NOT_RUN = {
     r"make cuda": "installs a CUDA build of torch",
-    r"make (env|book)|pip install": "creates the environment",
+    r"make (env|book|lab)|pip install": "creates the environment",
     r"make (test|lint|check-book)": "CI itself runs these",
     r"ctlib sweep .*--(scheduler|slurm)|dask worker": "needs a cluster",
     r"ctlib .*params/(jiang|chai)": "needs OntoNotes and GPUs",
@@ -45,7 +45,6 @@ NOT_RUN = {
 SMALL = {
     r"ctlib train": "--corpus sample --embedding one-hot --hidden 16",
     r"ctlib verify": "--corpus sample --store store",
-    r"ctlib book$": "centering_by_hand",
     r"ctlib book -f": "embeddings",
     r"papermill": "-f params/smoke.yml",
 }
@@ -58,8 +57,8 @@ def shown(page):
     for language, block in FENCE.findall(text):
         if language in ("sh", "bash", "console", ""):
             lines = block.replace("\\\n", "").splitlines()
-            commands = (re.sub(r"(^|\s)#.*", "", line).strip() for line in lines)
-            yield from (("sh", command) for command in commands if command)
+            assert not re.search(r"(^|\s)#", block), "zsh takes a comment for an argument"
+            yield from (("sh", line.strip()) for line in lines if line.strip())
         else:
             yield language, block
     for command in IN_PROSE.findall(FENCE.sub("", text)):
@@ -113,7 +112,8 @@ class Reader:
         if line in self.typed:
             return
         self.typed.add(line)
-        with chdir(self.folder):
+        # The steps of publishing are taken in the reader's own fork.
+        with chdir(self.folder / "my-study" if line.startswith("git") else self.folder):
             for command in line.split(" && "):
                 bare = re.sub(r"^(\w+=\S+ )+", "", command)
                 if any(re.match(pattern, bare) for pattern in NOT_RUN):
@@ -179,6 +179,8 @@ def test_what_a_page_shows_works(page, reader, request, monkeypatch, capfd):
     monkeypatch.setattr(corpora, "load_gap", lambda split, load=corpora.load_gap: load(split)[:3])
     monkeypatch.setattr(download, "_download", lambda *_: pytest.fail("it needs a real corpus"))
     monkeypatch.chdir(reader.folder)
+    for part in ("AUTHOR_NAME", "AUTHOR_EMAIL", "COMMITTER_NAME", "COMMITTER_EMAIL"):
+        monkeypatch.setenv(f"GIT_{part}", "reader")
     namespace = {}
     for language, text in examples:
         if language == "sh":

@@ -53,7 +53,7 @@ def test_html_says_the_same_and_loads_nothing():
     html = explain(STORY).to_html()
     assert "[She]1 gave [him]2 [[her]1 map]." in Page(html).text
     assert "Cf [Ana]1 (5), [Ben]2 (4) Cp [Ana]1 Cb [Ana]1 continue" in Page(html).text
-    assert not re.search(r"src=|href=|url\(|<script", html)
+    assert not re.search(r'src=|href="[^#]|url\(|<script', html)
 
 
 @pytest.mark.parametrize("settings", [Settings(), Settings(window=4, nulls="keep")])

@@ -15,14 +15,19 @@ README = """\
 
 A copy of the `ctlib` study, to change as you like.
 
+To edit the notebooks, in an environment that micromamba, mamba or conda creates in `.venv`:
+
 ```sh
-make book                         # creates .venv with micromamba, mamba or conda
-cp params/smoke.yml mine.yml      # then set your corpus, resolvers and seeds
-make book PARAMS=mine.yml
+make lab
 ```
 
-Open `_build/html/index.html`. Where `ctlib` is installed already, `ctlib book -f mine.yml` does
-the same, and `ctlib book CHAPTER` builds one chapter.
+To build `_build/html/index.html` with the settings in `params/published.yml`:
+
+```sh
+make book
+```
+
+`book/manual/forking.md` goes on to a published site.
 
 | Path | Holds |
 |---|---|

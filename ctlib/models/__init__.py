@@ -37,9 +37,9 @@ def load_resolver(
     """The resolver saved in a folder, or the shipped one. Call its `predict(documents)`.
 
     `precision` is the encoder's: "auto", "float32", "bfloat16" or "int8". Left unset it is
-    "auto", the fastest here, except that a model saved in format 1 predicts as it always did.
+    "auto", the fastest here, except that a folder saved in format 1 predicts as it always did.
     """
     from ctlib.models.saving import load
 
     path = Path(folder or Path(__file__).parent / "shipped").expanduser()
-    return load(path, device, precision=precision)
+    return load(path, device, precision=precision if folder else precision or "auto")

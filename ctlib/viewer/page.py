@@ -1,10 +1,12 @@
-"""A view as HTML, with its own style and no script."""
+"""A view as HTML, with its own style and no script. Plain links lead through it."""
 
+from collections import Counter
 from collections.abc import Iterable
 from html import escape
 from itertools import groupby
 
 from ctlib.corpora.source import printable
+from ctlib.files import digest
 from ctlib.viewer.reading import Piece, Reading, Sentence, View, Word, list_breaks
 
 # Okabe and Ito's hues. They only tint the ground, and the text keeps the colour of the page
@@ -27,6 +29,9 @@ STYLE = """
   vertical-align: baseline; }
 .centers mark { border-radius: .2em; color: inherit; padding: 0;
   background: color-mix(in srgb, var(--hue) 28%, transparent); box-shadow: 0 2px var(--hue); }
+.centers a:any-link { color: inherit; scroll-margin: 35vh 0; text-decoration: none; }
+.centers a.c-jump { padding: .3em 0; text-decoration: underline; }
+.centers a:is(:target, :focus-visible) { border-radius: .2em; outline: 2px solid; }
 @container (max-width: 32em) {
   .centers .c-row { gap: .5em .3em; grid-auto-flow: row; }
   .centers .c-cell { grid-column: 2; }
@@ -56,47 +61,92 @@ def fragment(views: Iterable[View], note: str) -> str:
     )
 
 
+class _Trails:
+    """Each stop on a trail links to the next, and the last to the first."""
+
+    def __init__(self, name: str, lengths: Counter[object]) -> None:
+        self._name, self._lengths, self._passed = name, lengths, Counter[object]()
+
+    def first(self, trail: object) -> str:
+        return f"#{self._name}-{trail}-0"
+
+    def stop(self, trail: object, html: str, what: str, style: str = "") -> str:
+        here, total = self._passed[trail], self._lengths[trail]
+        self._passed[trail] += 1
+        place = f"{self._name}-{trail}"
+        return (
+            f'<a id="{place}-{here}" href="#{place}-{(here + 1) % total}" class="{style}" '
+            f'title="{what} {here + 1} of {total}: go to the next">{html}</a>'
+        )
+
+
 def _document(view: View) -> str:
     columns = view.columns()
+    trails = [_trails(view, reading, remarks, heading) for heading, reading, remarks in columns]
 
     def row(number: object, cells: list[str]) -> str:
         sides = (f'<b class="c-side">{heading}</b>' if heading else "" for heading, _, _ in columns)
         inner = "".join(map('<div class="c-cell">{}{}</div>'.format, sides, cells))
         return f'<div class="c-row"><div class="c-number">{number}</div>{inner}</div>'
 
-    rows = [f"<div><b><bdi>{escape(printable(view.document.id))}</bdi></b></div>"]
+    hint = "Choose a mention to go to its entity's next."
+    if departures := sum(map(bool, columns[-1][2])):
+        link = f'<a class="c-jump" href="{trails[-1].first("departure")}">'
+        hint += f" {link}Go to the first departure from gold, of {departures}</a>."
+    rows = [
+        f"<div><b><bdi>{escape(printable(view.document.id))}</bdi></b></div>",
+        f'<div class="c-note">{hint}</div>',
+    ]
     if view.predicted:
         rows.append('<div class="c-row c-head"><div></div><b>Gold</b><b>System</b></div>')
     for i in range(len(view.own.sentences)):
-        rows.append(row(i + 1, [_cell(r, r.sentences[i], remarks[i]) for _, r, remarks in columns]))
+        pairs = zip(columns, trails, strict=True)
+        rows.append(row(i + 1, [_cell(r, r.sentences[i], said[i], t) for (_, r, said), t in pairs]))
     notes = (f"{r.summary()}<br>{list_breaks(r.breaks)}" for _, r, _ in columns)
     rows.append(row("", [f'<div class="c-note">{note}</div>' for note in notes]))
     return "\n".join(rows)
 
 
-def _cell(reading: Reading, sentence: Sentence, remark: str) -> str:
+def _trails(view: View, reading: Reading, remarks: list[str], heading: str) -> _Trails:
+    """A trail for each entity, and one of departures. A page may hold several views of a text."""
+    runs = [run for sentence in reading.sentences for run in _runs(sentence.words)]
+    lengths = Counter[object](run[0].entity for run in runs if _ends_mention(run))
+    lengths["departure"] = sum(map(bool, remarks))
+    steps = [sentence.step for _, own, _ in view.columns() for sentence in own.sentences]
+    return _Trails(f"c{digest(repr((view.document.id, heading, runs, steps)))}", lengths)
+
+
+def _cell(reading: Reading, sentence: Sentence, remark: str, trails: _Trails) -> str:
     facts = [
-        f"<span><b>{name}</b> <bdi>{_words(words)}</bdi></span>"
+        f"<span><b>{name}</b> <bdi>{''.join(map(_html, _runs(words)))}</bdi></span>"
         for name, words in reading.facts(sentence).items()
     ]
     facts.append(f'<span class="c-step{" c-break" * sentence.broken}">{sentence.step}</span>')
     if remark:
-        facts.append(f"<b>≠ {remark}</b>")
-    text = f'<div dir="auto">{_words(sentence.words)}</div>'
-    return f'{text}<div class="c-facts">{" ".join(facts)}</div>'
+        facts.append(trails.stop("departure", f"<b>≠ {remark}</b>", "Departure", "c-jump"))
+    text = "".join(
+        trails.stop(run[0].entity, _html(run), "Mention") if _ends_mention(run) else _html(run)
+        for run in _runs(sentence.words)
+    )
+    return f'<div dir="auto">{text}</div><div class="c-facts">{" ".join(facts)}</div>'
 
 
-def _words(words: list[Word]) -> str:
+def _runs(words: list[Word]) -> list[list[Piece]]:
+    """Stretches of one tint."""
     pieces: list[Piece] = []
     for word in words:
         if pieces:  # A space inside a mention takes its tint.
             inside = pieces[-1].entity == word[0].entity and not pieces[-1].tag
             pieces.append(Piece(" ", word[0].entity if inside else None))
         pieces += word
-    parts = []
-    for entity, run in groupby(pieces, lambda piece: piece.entity):
-        html = "".join(f"<sub>{p.text}</sub>" if p.tag else escape(p.text) for p in run)
-        if entity:
-            html = f'<mark class="c-{(entity - 1) % len(COLOURS)}">{html}</mark>'
-        parts.append(html)
-    return "".join(parts)
+    return [list(run) for _, run in groupby(pieces, lambda piece: piece.entity)]
+
+
+def _ends_mention(run: list[Piece]) -> bool:
+    return bool(run[0].entity) and Piece("]", run[0].entity) in run
+
+
+def _html(run: list[Piece]) -> str:
+    html = "".join(f"<sub>{p.text}</sub>" if p.tag else escape(p.text) for p in run)
+    entity = run[0].entity
+    return f'<mark class="c-{(entity - 1) % len(COLOURS)}">{html}</mark>' if entity else html

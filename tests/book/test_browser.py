@@ -4,11 +4,16 @@ import os
 import re
 import shutil
 import sys
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
+
+from ctlib import corpora
+from ctlib.cli import main
+from ctlib.models import string_match
 
 pytestmark = pytest.mark.browser
 
@@ -27,6 +32,10 @@ return article.textContent;
 LINKS = "return [...document.querySelectorAll('a[href]')].map(a => a.href)"
 BAD_IMAGES = """
 return [...document.querySelectorAll("article img")].filter(i => !i.alt || !i.naturalWidth).length
+"""
+RIGHTMOST_VERDICT = """
+return Math.max(0, ...[...document.querySelectorAll(".verdict")].map(
+  e => e.getBoundingClientRect().right))
 """
 # Text whose lightness is close to that of the first opaque ground behind it.
 FAINT_TEXT = """
@@ -61,6 +70,11 @@ def browser():
         yield chrome
 
 
+def resize(browser, width):
+    screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+
+
 @cache
 def anchors(page):
     return set(re.findall(r'\bid="([^"]+)"', page.read_text()))
@@ -80,14 +94,14 @@ def test_the_book_is_built_and_its_notebooks_download():
         source = f"_sources/book/{notebook.name}"
         assert source in (BOOK / "book" / f"{notebook.stem}.html").read_text()
         assert not LOCAL_PATH.findall((BOOK / source).read_text())
+        assert "injected-parameters" not in (BOOK / source).read_text()
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
-@pytest.mark.parametrize("width", [1280, 375])
+@pytest.mark.parametrize("width", [1280, 390])
 @pytest.mark.parametrize("page", PAGES)
 def test_a_page_reads_cleanly(browser, page, width, theme):
-    screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    resize(browser, width)
     scheme = {"name": "prefers-color-scheme", "value": theme}
     browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": [scheme]})
     browser.get((BOOK / page).as_uri())
@@ -99,9 +113,72 @@ def test_a_page_reads_cleanly(browser, page, width, theme):
     assert run("return document.documentElement.scrollWidth") <= width
     assert run("return document.querySelectorAll('[data-mjx-error]').length") == 0
     assert run(BAD_IMAGES) == 0
+    assert run(RIGHTMOST_VERDICT) <= width
     assert run(FAINT_TEXT) == []
     assert list(filter(broken, run(LINKS))) == []
     assert RAW_MARKUP.findall(run(PROSE)) == []
     text = run("return document.querySelector('article').textContent")
     assert [found[0] for found in STRAY.finditer(text)] == []
     assert LOCAL_PATH.findall(text) == []
+
+
+@pytest.mark.parametrize("chapter", [path.stem for path in sorted(ROOT.glob("notebooks/*.ipynb"))])
+def test_a_chapter_opens_with_its_answer_and_ends_with_its_parameters(browser, chapter):
+    browser.get((BOOK / f"book/{chapter}.html").as_uri())
+    opening = browser.execute_script(
+        """return [...document.querySelector("article section").children]
+        .filter(e => e.tagName != "SECTION").map(e => e.outerHTML).join("")"""
+    )
+    assert "<pre" not in opening
+    assert chapter == "your_own_data" or opening.index("Finding") < opening.index("<img")
+    last = browser.find_elements("css selector", "article section > section")[-1]
+    assert last.get_attribute("id") == "rerun-it"
+    assert 'store: str = "store"' in last.get_attribute("textContent")
+
+
+def test_the_front_page_is_brief_and_every_reference_has_a_link(browser):
+    browser.get((BOOK / "book/index.html").as_uri())
+    paragraphs = browser.find_elements("css selector", "article p")
+    assert max(len(paragraph.text.split()) for paragraph in paragraphs) <= 90
+    assert 3 <= len(browser.find_elements("css selector", "article ul.mathjax_ignore li")) <= 5
+    browser.get((BOOK / "book/references.html").as_uri())
+    entries = browser.find_elements("css selector", "article .citation")
+    bare = [e.text for e in entries if not e.find_elements("css selector", "a[href^='https']")]
+    assert len(entries) > 20
+    assert ["Bagga" in text for text in bare] == [True]  # Those proceedings are not online.
+
+
+@pytest.mark.parametrize("word", ["Cb", "OntoNotes"])
+def test_a_search_leads_with_a_page_that_explains_the_word(browser, word):
+    browser.get(f"{(BOOK / 'search.html').as_uri()}?q={word}")
+    browser.implicitly_wait(10)
+    first = browser.find_element("css selector", "ul.search li a").get_attribute("href")
+    browser.implicitly_wait(0)
+    browser.get_log("browser")  # A page in a local file may not fetch the excerpts.
+    assert re.search(r"/(glossary|ontonotes)\.html", first)
+
+
+def test_the_viewer_leads_through_mentions_and_departures_by_keyboard(browser, tmp_path):
+    [document] = corpora.load("sample", "test")[:1]
+    gold, theirs, page = (str(tmp_path / n) for n in ("gold.conllu", "theirs.conllu", "page.html"))
+    corpora.write([document], gold)
+    corpora.write([replace(document, entities=string_match([document])[0])], theirs)
+    assert main(["explain", gold, "--predictions", theirs, "--html", page]) == 0
+    resize(browser, 390)
+    browser.get(Path(page).as_uri())
+
+    def walk(start, steps):
+        start.send_keys("\n")
+        visited = [browser.switch_to.active_element]
+        for _ in range(steps - 1):
+            visited[-1].send_keys("\n")
+            visited.append(browser.switch_to.active_element)
+        return visited
+
+    start, *departures = browser.find_elements("css selector", "a.c-jump")
+    assert len(departures) > 1
+    assert walk(start, len(departures)) == departures
+    entity, first = document.entities[0], browser.find_element("css selector", "a:has(mark)")
+    visited = walk(first, len(entity))
+    assert visited[-1] == first
+    assert all(document.text(m).split()[-1] in a.text for m, a in zip(entity[1:], visited, strict=False))

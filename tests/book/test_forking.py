@@ -47,3 +47,15 @@ def test_a_folder_in_use_is_left_alone(tmp_path):
     with pytest.raises(InputError, match="not an empty folder"):
         fork(tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_fork_opens_in_jupyterlab_and_commits_no_weights(tmp_path):
+    def run(*command):
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+
+    fork(tmp_path)
+    assert ".venv/bin/jupyter lab" in run("make", "--dry-run", "lab", "INSTALLER=conda").stdout
+    assert (Path(sys.prefix) / "share/jupyter/labextensions/jupyterlab-myst").is_dir()
+    own = ["results/runs/x/model/weights.safetensors", "results/unfinished/x/1.json"]
+    run("git", "init")
+    assert run("git", "check-ignore", "results/runs/x/run.json", *own).stdout.split() == own
