@@ -54,9 +54,10 @@ class Folds:
 
     @classmethod
     def of(cls, parameters: Mapping[str, Any]) -> Self:
-        """From a chapter's parameters. A fork's notebook may lack the last ones."""
+        """From a chapter's parameters. One that has no `folds` uses the corpus's one split."""
+        parameters = {"folds": False, **parameters}
         names = "corpus", "store", "device", "train", "precision", "folds", "calibrate", "lengths"
-        return cls(**{"folds": False} | {n: parameters[n] for n in names if n in parameters})
+        return cls(**{name: parameters[name] for name in names if name in parameters})
 
     @property
     def measures(self) -> list[str]:

@@ -46,7 +46,7 @@ class Estimate:
         return (self.high - self.low) / 2 * (1.96 + 0.84) / 1.96
 
     def __sub__(self, constant: float) -> "Estimate":
-        return Estimate(*(x - constant for x in (self.value, self.low, self.high)), self.error)
+        return Estimate(*(x - constant for x in (self.value, self.low, self.high)), self.error)  # type: ignore
 
     def __format__(self, spec: str) -> str:
         if isnan(self.value):

@@ -33,7 +33,7 @@ class Condition:
     def verdict(self) -> Verdict:
         """Decided only by an interval that lies on one side, whatever the resampling's seed."""
         gap = self.estimate - self.threshold
-        low, high = gap.low - gap.error, gap.high + gap.error
+        low, high = gap.low - gap.error, gap.high + gap.error  # type: ignore[attr-defined]
         if self.obstacle:
             return "undecided"
         if low > 0 if self.side == ">" else high < 0:

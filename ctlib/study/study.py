@@ -19,6 +19,7 @@ from ctlib.models import Run
 from ctlib.models.cost import measure
 from ctlib.models.pretrained import local_checksum
 from ctlib.runs.corpus import Corpus
+from ctlib.runs.origin import origin
 from ctlib.runs.planning import Job, as_stored, missing
 from ctlib.runs.store import Store, read_table, write_table
 from ctlib.runs.sweep import train_announced
@@ -178,27 +179,8 @@ class Study:
         """For each system that is a trained run: what it is, its best scores, and its origin."""
         systems = [system for system in map(as_system, runs) if isinstance(system, Run | str)]
         self.prepare(systems)
-        rows = []
-        for record in filter(None, (self._output(system).record for system in systems)):
-            best = record["best_epoch"]
-            rows.append(
-                {
-                    "run": record["id"],
-                    "resolver": self.describe(record["id"]),
-                    "seed": record["settings"]["seed"],
-                    "best epoch": best,
-                    "dev F1": record["dev"][best - 1] and 100 * record["dev"][best - 1],
-                    "test F1": 100 * record["test"][best - 1],
-                    "minutes": record["seconds"] / 60,
-                    "hardware": ", ".join(
-                        record[n] for n in ("hardware", "precision") if n in record
-                    ),
-                    "corpus": f"{record['corpus']} ({record['checksum'][:12]})",
-                    "commit": record["commit"],
-                    "versions": ", ".join(map(" ".join, record["versions"].items())),
-                }
-            )
-        return pd.DataFrame(rows)
+        records = filter(None, (self._output(system).record for system in systems))
+        return pd.DataFrame(origin(record, self.describe(record["id"])) for record in records)
 
     def cost(self, run: System) -> pd.Series:
         """Prediction speed and peak memory on one CPU thread, on the first dev document."""

@@ -181,4 +181,6 @@ def test_the_viewer_leads_through_mentions_and_departures_by_keyboard(browser, t
     entity, first = document.entities[0], browser.find_element("css selector", "a:has(mark)")
     visited = walk(first, len(entity))
     assert visited[-1] == first
-    assert all(document.text(m).split()[-1] in a.text for m, a in zip(entity[1:], visited, strict=False))
+    assert all(
+        document.text(m).split()[-1] in a.text for m, a in zip(entity[1:], visited, strict=False)
+    )
