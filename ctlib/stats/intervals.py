@@ -95,6 +95,7 @@ def estimates(
     information does: documents are then always drawn in halves, and nothing is subtracted.
 
     With `average`, `statistics` receives each array's mean over documents, which is much faster.
+    Where runs differ widely, pass a ratio's `pseudo_values`, since its counts may be shifted to 0.
     Every interval is centred on its estimate, whatever `centred` says.
     """
     data = [np.asarray(array) for array in arrays]

@@ -19,7 +19,7 @@ class Replicates:
 
     `measures` turns counts, on the last axis, into named scores from 0 to 1; `main` names the one
     that is compared. A variant's score is the mean over its seeds, in points. Two variants are
-    compared on the seeds that they share, and intervals resample seeds and documents together.
+    compared on the seeds that they share, and intervals cover both seeds and documents.
     """
 
     rows: pd.DataFrame
@@ -38,7 +38,8 @@ class Replicates:
         def means(own: np.ndarray) -> dict[Any, float]:
             return {name: 100 * value.mean() for name, value in self.measures(own).items()}
 
-        return estimates(means, counts, **self._resampling(counts))
+        # No verdict rests on these, so fewer draws will do.
+        return estimates(means, counts, **self._resampling(counts) | {"resamples": 250})
 
     def by_seed(self, variant: str) -> np.ndarray:
         return self._each(self._counts(variant)[0].sum(axis=1))
@@ -112,4 +113,5 @@ class Replicates:
         return float(np.mean(self._each(new) - self._each(old)))
 
     def _resampling(self, counts: np.ndarray) -> dict[str, Any]:
-        return {"runs": np.arange(len(counts)), "average": True, "seed": self.seed}
+        runs = np.arange(len(counts))
+        return {"runs": runs, "average": True, "resamples": 1000, "seed": self.seed}

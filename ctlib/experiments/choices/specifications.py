@@ -16,7 +16,7 @@ from ctlib.centering import Settings
 from ctlib.errors import InputError
 from ctlib.evaluation import COUNTS, conll_f1
 from ctlib.experiments.choices.readings import MEASURES, Readings, held_out
-from ctlib.stats.intervals import Estimate, estimates, stack
+from ctlib.stats.intervals import Estimate, estimates, pseudo_values, stack
 from ctlib.study import Run, Study
 from ctlib.study.scoring import COREFERENCE_VERSION
 
@@ -61,8 +61,8 @@ def correlations(
         raise InputError("there are no runs: give at least one embedding, fraction and seed")
     readings = cache(lambda: Readings.of_runs(study, list(runs.values())))
 
-    def statistics(counts: np.ndarray, scores: np.ndarray) -> dict[tuple[str, int], float]:
-        reference, *r = _pearson(conll_f1(counts), scores)
+    def statistics(f1: np.ndarray, scores: np.ndarray) -> dict[tuple[str, int], float]:
+        reference, *r = _pearson(f1, scores)
         found = {"r": r, "change": np.subtract(r, reference)}
         return {(name, i): v for name, values in found.items() for i, v in enumerate(values)}
 
@@ -71,7 +71,7 @@ def correlations(
         reference = readings().score(primary, metric)
         found = estimates(
             statistics,
-            counts,
+            pseudo_values(conll_f1, counts),
             np.dstack([reference, *map(readings().scores, group)]),
             runs=checkpoints.run,
             strata=checkpoints.groupby(["embedding", "fraction"]).ngroup(),
