@@ -17,6 +17,7 @@ from ctlib.runs.store import Store
 from ctlib.runs.sweep import train_announced
 from ctlib.stats import Cloud
 from ctlib.study import NAMED_RUNS, Run, Study, as_system, grid
+from ctlib.study.study import naming
 from ctlib.study.systems import System
 
 __all__ = ["Folds"]
@@ -108,6 +109,10 @@ class Folds:
         `measure` is "reproduced", "calibrated", or the plain score in "windows" or "whole". Each
         fold has its own best epoch, so on the folds the pooled best is called epoch 0.
         """
+        for label, system in systems.items():  # A mistake must show before any training.
+            with naming(label):
+                if not callable(system):
+                    self.studies[0].id_of(system)
         self.prepare(systems.values())
         each = [settings] * len(self.studies) if isinstance(settings, Settings) else settings
         measure = self.underlying(measure)

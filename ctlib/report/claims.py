@@ -118,6 +118,8 @@ def _open(condition: Condition, spec: str, where: str) -> str:
         return ""
     if isnan(found.low):
         return "These data are too few to test a condition that has no interval."
+    if not found.low <= condition.threshold <= found.high:
+        return f"{where}“{condition.name}” ends within its Monte Carlo error of the threshold."
     gap = abs(found.value - condition.threshold)
     close = gap <= found.detectable / 10
     times = "over 100" if close else f"about {(found.detectable / gap) ** 2:.0f}"

@@ -81,11 +81,11 @@ class Study:
         every += [centering_scorer(measure, settings, by_block), *own]
         corpus, frames, keys = self._corpus, [], [scorer.key for scorer in every]
         for label, system in systems.items() if measure == "calibrated" else ():
-            with _naming(label):
+            with naming(label):
                 self._check_rereads(as_system(system))
         outputs = self._outputs(systems, corpus)
         for label, output in tqdm(outputs.items(), "scoring", unit="run", delay=2, leave=False):
-            with _naming(label):
+            with naming(label):
                 parts = [self._scored(output, corpus, *p) for p in zip(every, keys, strict=True)]
             places = parts[0].iloc[:, :2]  # Each part starts with the same epochs and documents.
             about = {name: output.record.get("settings", {}).get(name) for name in _SHOWN}
@@ -234,7 +234,7 @@ class Study:
         """Runs come last, so that a mistake in another system shows before any training."""
         outputs, runs = {}, {}
         for label, given in systems.items():
-            with _naming(label):
+            with naming(label):
                 if isinstance(system := as_system(given), Run):
                     runs[label] = as_stored(system, corpus, self._store)
                 else:
@@ -297,7 +297,7 @@ def _name(system: System) -> str:
 
 
 @contextmanager
-def _naming(label: str) -> Iterator[None]:
+def naming(label: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:

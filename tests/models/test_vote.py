@@ -23,8 +23,13 @@ class Believes(torch.nn.Module):
                 odds = belief / (1 - sum(antecedents.values()))
                 self.scores[span, antecedent] = torch.tensor(odds).log()
 
-    def forward(self, passage):
-        words = torch.arange(5)
+    def encoder(self, passage):
+        return torch.arange(5)
+
+    def in_context(self, encoded, passage):
+        return encoded
+
+    def rank(self, words, passage):
         return Ranking(words[:, None].expand(5, 2), words.expand(5, 5), self.scores, 0)
 
 

@@ -86,7 +86,7 @@ def test_an_edited_file_of_predictions_is_scored_again(study, tmp_path):
         (lambda ds: [[[(0, 1, 2)]]] * 3, f"{FIRST}: expected a list of entities"),
         (lambda ds: [[[(0.0, 1.0)]]] * 3, f"{FIRST}: expected a list of entities"),
         (lambda ds: [(), (), [[(0, 999)]]], f"{LAST}: .0, 999. is not a span"),
-        ("strnog", "not a file, one of gold, string-match, strong, weak"),
+        ("strnog", "not a file, one of gold, string-match, strong, frozen, weak"),
         ("absent.jsonl", "no such file"),
         (3, "a system is a Run"),
         ({"hiden": 3}, "did you mean 'hidden'"),
