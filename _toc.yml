@@ -12,6 +12,7 @@ parts:
       - file: book/embeddings
       - file: book/recency
       - file: book/choices
+      - file: book/baselines
       - file: book/centering_in_a_resolver
       - file: book/your_own_data
       - file: book/assignments

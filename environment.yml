@@ -38,6 +38,8 @@ dependencies:
   - pydantic=2.14.1
   - matplotlib-base=3.11.2
   - seaborn=0.13.2
+  - altair=6.3.0
+  - vl-convert-python=1.9.0
   - mathjax=3.2.2
   - jupyterlab=4.6.4
   - jupyterlab-myst=2.4.2

@@ -138,7 +138,7 @@ def shuffle(document: Document, *seeds: int) -> Document:
 
 
 def reorder(document: Document, order: Sequence[int]) -> Document:
-    """Put sentence `order[i]` at place i. A span over two sentences keeps its part in the first."""
+    """Keep sentence `order[i]` at place i. A span over two keeps its part in the first."""
     before = document.sentences
     sentences = [before[i] for i in order]
     old = [word for sentence in sentences for word in sentence]
@@ -168,16 +168,17 @@ def reorder(document: Document, order: Sequence[int]) -> Document:
             relations=pick(syntax.relations),
         )
     if arguments := document.arguments:
-        arguments = tuple(sorted(Argument(*span(a.start, a.end), a.label) for a in arguments))
+        kept = (Argument(*span(a.start, a.end), a.label) for a in arguments if a.start in new)
+        arguments = tuple(sorted(kept))
     ids = document.origin.sentence_ids if document.origin else ()
     return replace(
         document,
         origin=Origin("", tuple(ids[i] for i in order)) if len(ids) == len(before) else None,
         words=pick(document.words),
         sentence_starts=tuple(accumulate(map(len, sentences), initial=0))[:-1],
-        entities=as_entities(map(move, entity) for entity in document.entities),
+        entities=as_entities([move(m) for m in e if m.start in new] for e in document.entities),
         syntax=syntax,
         arguments=arguments,
         speakers=document.speakers and tuple(document.speakers[i] for i in order),
-        empty_nodes=tuple(sorted(new[word] for word in document.empty_nodes)),
+        empty_nodes=tuple(sorted(new[word] for word in document.empty_nodes if word in new)),
     )

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike, fspath
+from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
@@ -11,14 +13,15 @@ from ctlib.centering.settings import DEFAULTS, Settings, whole_number
 from ctlib.corpora.named import FOLDS
 from ctlib.errors import InputError
 from ctlib.runs.corpus import Corpus
-from ctlib.runs.planning import Job, missing
+from ctlib.runs.planning import Job, as_stored, missing
 from ctlib.runs.predictions import COPIES
 from ctlib.runs.store import Store
 from ctlib.runs.sweep import train_announced
+from ctlib.shuffles import PLACE, leads
 from ctlib.stats import Cloud
-from ctlib.study import NAMED_RUNS, Run, Study, as_system, grid
+from ctlib.study import NAMED_RUNS, Run, Scorer, Study, as_system, grid
 from ctlib.study.study import naming
-from ctlib.study.systems import System
+from ctlib.study.systems import Output, System
 
 __all__ = ["Folds"]
 
@@ -143,6 +146,37 @@ class Folds:
         names = "windows", "whole", *self.measures
         found = {n: self.scores(systems, settings, epochs, n, scorers=scorers) for n in names}
         return Cloud.of(others=others, metric=metric, **found)
+
+    def shuffle_test(self, system: System, scorer: Scorer | Settings) -> pd.DataFrame:
+        """How far each real block leads each of its shuffled copies, in a column for each number.
+
+        A scorer is given one block as a document, with the entities that the system found when it
+        read that copy. `Settings` stand for centering's own counts, so that the share of positive
+        leads, with ties as half, is the calibrated score. A run is taken at its best epoch.
+        """
+        if not isinstance(scorer, Scorer | Settings):
+            scorer = Scorer(scorer)
+        self.prepare([system])
+
+        def compute(fold: int) -> pd.DataFrame:
+            corpus, own = Corpus(self._corpora[fold]), self.on_fold(system, fold)
+            own = as_stored(own, corpus, self._store) if isinstance(own, Run) else as_system(own)
+            output = Output.of(own, corpus, self._store)
+            unread = output.record and not output.record["settings"].get("copies")
+            if unread or isinstance(own, Path):
+                raise InputError("the shuffle test needs a function, or a run with `copies`")
+            return leads(corpus.parsed("test"), output, scorer)
+
+        name = scorer.name if isinstance(scorer, Scorer) else scorer.cacheable and "centering"
+        parts = []
+        for fold, study in enumerate(self.studies):
+            if name and not callable(system):  # Nothing names what a function finds in the copies.
+                key = {"system": study.id_of(self.on_fold(system, fold)), "scorer": scorer}
+                part = study.table(f"leads-{name}", key, partial(compute, fold), version=1)
+            else:
+                part = compute(fold)
+            parts.append(part.assign(fold=fold))
+        return pd.concat(parts).set_index(PLACE).sort_index()
 
     def provenance(self, systems: Collection[System]) -> pd.DataFrame:
         self.prepare(systems)

@@ -66,4 +66,6 @@ strong_vs_weak: &pair
 
 calibration: {strong: *large, nearsighted: *corefqa}
 
+baselines: {resolver: *large}
+
 choices: {<<: *pair, nearsighted: *corefqa}

@@ -39,6 +39,11 @@ calibration:
   nearsighted: CorefQA
   reach: 40
 
+baselines:
+  folds: true
+  resolver: frozen
+  language_model: distilbert/distilgpt2
+
 recency:
   decay: 0.9
   remembered: 3

@@ -24,6 +24,10 @@ centering_in_a_resolver:
   gap: false
   transfer: sample
 
+baselines:
+  resolver: {embedding: one-hot, epochs: 10}
+  language_model: ""
+
 calibration: &readers
   strong: {embedding: one-hot, epochs: 10}
   nearsighted: {embedding: one-hot, hidden: 32, ffnn: 32, antecedents: 2, epochs: 2}

@@ -19,6 +19,7 @@ LAYERS = [
     {"models", "stats"},
     {"runs"},
     {"study"},
+    {"shuffles"},
     {"folds", "viewer"},
     {"essays", "report"},
     {"experiments"},

@@ -1,4 +1,4 @@
-"""The book's Sphinx extension: local MathJax, links to source, and the front page's findings.
+"""The Sphinx extension: local MathJax and Vega, links to source, and the front page's findings.
 
 - {source}`ctlib.stats.mean`, or {source}`text <ctlib.stats.mean>`, links to that function's code.
 - The `claims` directive tabulates what the chapters passed to `report.claim`.
@@ -102,6 +102,21 @@ def _use_local_mathjax(app: Any) -> None:
         shutil.copyfile(MATHJAX, static / MATHJAX.name)
 
 
+def _add_charts(app: Any, page: str, *_: Any) -> None:
+    """Only a page with an interactive chart loads Vega, from a copy beside the pages."""
+    outputs = _outputs(Path(app.env.doc2path(page)))
+    if any(
+        '<div class="chart"' in "".join(o.get("data", {}).get("text/html", "")) for o in outputs
+    ):
+        if not (bundle := Path(app.outdir, "_static", "vega.js")).exists():
+            import vl_convert
+
+            bundle.parent.mkdir(parents=True, exist_ok=True)
+            bundle.write_text(vl_convert.javascript_bundle(), "utf-8")
+        app.add_js_file("vega.js")
+        app.add_js_file("charts.js")
+
+
 def _drop_thebe(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
     """The book has no live code, and Jupyter Book adds Thebe's script twice, which is an error."""
     scripts = context.get("script_files", [])
@@ -115,6 +130,7 @@ def setup(app: Any) -> dict[str, bool]:
     app.add_directive("parameters", Parameters)
     app.connect("builder-inited", _use_local_mathjax)
     app.connect("source-read", _refuse_unfinished)
+    app.connect("html-page-context", _add_charts)
     app.connect("html-page-context", _drop_thebe)
     app.connect("html-collect-pages", _source_pages)
     return {"parallel_read_safe": False}

@@ -95,15 +95,24 @@ def intervals(axes: Axes, estimates: pd.DataFrame) -> None:
     axes.grid(visible=False, axis="x")
 
 
-def figure(drawn: Figure, caption: str, alt: str, name: str | None = None) -> None:
-    """Show a figure over its caption. `alt` describes it to a reader who cannot see it."""
+def figure(
+    drawn: Figure, caption: str, alt: str, name: str | None = None, chart: Any = None
+) -> None:
+    """Show a figure over its caption. `alt` describes it to a reader who cannot see it.
+
+    An Altair `chart` takes its place in the book's pages, but not in print or in a notebook.
+    """
     buffer = BytesIO()
     drawn.savefig(buffer, format="png", dpi=170, bbox_inches="tight", facecolor="white")
     plt.close(drawn)
     png = b64encode(buffer.getvalue()).decode()
+    live = ""
+    if chart is not None:
+        spec = escape(chart.to_json(indent=None, separators=(",", ":")))
+        live = f'<div class="chart" data-chart="{spec}"></div>'
     html = (
         '<figure class="report"><div class="scroll" tabindex="0">'
         f'<img src="data:image/png;base64,{png}" alt="{escape(alt)}"></div>'
-        f"<figcaption>{escape(caption)}</figcaption></figure>"
+        f"{live}<figcaption>{escape(caption)}</figcaption></figure>"
     )
     show({"text/html": html, "image/png": png, "text/plain": alt}, name)

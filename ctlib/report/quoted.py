@@ -148,4 +148,8 @@ PARTS = {
     (2, "b"): ("A strong resolver scores far better than a weak one", "KP 82.6 and 46.4"),
     (6, "a"): ("Contextual embeddings reach their centering score earliest", "a plot"),
     (6, "b"): ("One-hot words start above static vectors", "a plot"),
+    (11, "a"): ("A score between sentences helps s2e", "80.3 → 80.5"),
+    (11, "b"): ("A graph of centering transitions helps it further", "80.5 → 80.9"),
+    (12, "a"): ("Pronouns gain in long documents", "82.7 → 83.4"),
+    (12, "b"): ("Pronouns do not gain in GAP's short ones", "90.1 → 89.9"),
 }

@@ -89,6 +89,8 @@ class Cloud:
             raise InputError("both tables need the same systems, with gold and string match")
         scores = np.dstack(arrays)
         table["best"] = best.all(axis=1)
+        ids = windows.run.unique()
+        table["runs"] = [", ".join(ids[pd.unique(own).astype(int)]) for own in runs]
         table["f1"] = 100 * conll_f1(counts.sum(axis=1))
         table[list(columns)] = scores.mean(axis=1)
         table["too_short"] = 100 * short.sum(axis=1) / blocks.sum(axis=1)

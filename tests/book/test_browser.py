@@ -158,6 +158,30 @@ def test_a_search_leads_with_a_page_that_explains_the_word(browser, word):
     assert re.search(r"/(glossary|ontonotes)\.html", first)
 
 
+@pytest.mark.parametrize("width", [1280, 390])
+@pytest.mark.parametrize(("page", "named"), [("scaling", "c2f-"), ("choices", "weight")])
+def test_a_chart_names_its_points_and_follows_its_menu(browser, page, named, width):
+    from selenium.webdriver import ActionChains
+    from selenium.webdriver.support.ui import Select, WebDriverWait
+
+    resize(browser, width)
+    browser.get((BOOK / f"book/{page}.html").as_uri())
+    wait, dots = WebDriverWait(browser, 20), ("css selector", ".chart .role-mark.mark-symbol path")
+    before = wait.until(lambda _: browser.find_element(*dots)).get_attribute("transform")
+    assert not browser.find_element("css selector", ".report.live img").is_displayed()
+
+    Select(browser.find_element("css selector", ".chart select")).select_by_index(1)
+    wait.until(lambda _: browser.find_element(*dots).get_attribute("transform") != before)
+    point = browser.find_elements(*dots)[20]
+    browser.execute_script(
+        "arguments[0].scrollIntoView({block: 'center', behavior: 'instant'})", point
+    )
+    ActionChains(browser).move_to_element(point).perform()
+    wait.until(lambda _: named in browser.find_element("id", "vg-tooltip-element").text)
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+    assert [entry["message"] for entry in browser.get_log("browser")] == []
+
+
 def test_the_viewer_leads_through_mentions_and_departures_by_keyboard(browser, tmp_path):
     [document] = corpora.load("sample", "test")[:1]
     gold, theirs, page = (str(tmp_path / n) for n in ("gold.conllu", "theirs.conllu", "page.html"))

@@ -69,6 +69,7 @@ def test_every_chapter_takes_the_common_parameters(chapter):
         "embeddings": 4,
         "recency": 4,
         "choices": 4 + 3,
+        "baselines": 1,
         "centering_in_a_resolver": 3 * 2 + 5,
     }.items(),
 )

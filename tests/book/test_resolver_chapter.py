@@ -13,8 +13,10 @@ def runs(folder):
     return {path: path.stat().st_mtime_ns for path in folder.glob("store/runs/*/run.json")}
 
 
-def test_four_verdicts_and_a_new_threshold_trains_only_the_learned_graphs(execute, tmp_path):
-    assert execute(NAME).verdicts == {str(n): {"undecided"} for n in range(11, 15)}
+def test_six_verdicts_and_a_new_threshold_trains_only_the_learned_graphs(execute, tmp_path):
+    page = execute(NAME)
+    assert page.verdicts == {n: {"undecided"} for n in ("11a", "11b", "12a", "12b", "13", "14")}
+    assert "its positive control" in page.finding
     before = runs(tmp_path)
     assert len(before) == 3 * 2 + 5
 
@@ -28,7 +30,7 @@ def test_four_verdicts_and_a_new_threshold_trains_only_the_learned_graphs(execut
 
 def test_two_variants_and_one_seed_are_enough_for_the_page(execute, tmp_path):
     claims = execute(NAME, variants=["s2e+se", "s2e"], seeds=[3], transfer="").claims
-    assert len(claims) == 4
+    assert len(claims) == 6
     assert len(runs(tmp_path)) == 2
 
 

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import astuple
 
+import altair as alt
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ctlib.report.charts import switch
 from ctlib.report.figures import BLUE, COLOURS, METRIC_NAMES, VERMILION, legend
 
 
@@ -63,3 +65,34 @@ def _chart(axes: Axes, ranked: pd.MultiIndex, index: pd.MultiIndex) -> None:
     axes.set_yticks(list(rows), list(rows.values()))
     axes.set(xlabel="Specifications, by rank", ylim=(y + 0.8, 0.8))
     axes.grid(visible=False)
+
+
+def interactive_curve(results: Mapping[str, pd.Series], primary: tuple) -> alt.Chart:
+    """The same with a menu of the results. A point names its specification."""
+    rows = []
+    for title, found in results.items():
+        ranked = sorted(found.items(), key=lambda item: np.nan_to_num(item[1].value))
+        for rank, (options, estimate) in enumerate(ranked, 1):
+            row = dict(zip(("value", "low", "high"), np.round(astuple(estimate), 3), strict=True))
+            names = list(map(option_name, found.index.names, options))
+            row |= {"Result": title, "Rank": rank, "primary": options == primary}
+            rows.append(row | {"Estimate": f"{estimate:.2f}", "Options": names})
+    order = [option_name(c, o) for c in found.index.names for o in found.index.unique(c)]
+    shown = switch("Result", list(results))
+    near = alt.selection_point("near", fields=["Rank"], on="pointerover", empty=False)
+    x = alt.X("Rank:Q", title="Specifications, by rank", scale=alt.Scale(nice=False))
+    base = alt.Chart(pd.DataFrame(rows)).transform_filter(shown)
+    base = base.encode(x, tooltip=["Options:N", "Estimate:N"])
+    y = alt.Y("low:Q", title="Estimate, with its 95% interval")
+    band = base.mark_rule(color=BLUE, opacity=0.25, strokeWidth=2).encode(y, y2="high:Q")
+    dots = base.mark_circle(color=BLUE, size=20).encode(y="value:Q").add_params(shown, near)
+    marked = base.transform_filter(alt.datum.primary).mark_point(
+        color=VERMILION, shape="diamond", filled=True, size=120, opacity=1
+    )
+    ticks = base.transform_flatten(["Options"], ["Option"]).mark_tick(thickness=1)
+    ticks = ticks.encode(
+        alt.Y("Option:N", sort=order, title=None),
+        color=alt.condition(near, alt.value(VERMILION), alt.value("#333333")),
+    )
+    top = (band + dots + marked.encode(y="value:Q")).properties(width="container", height=200)
+    return alt.vconcat(top, ticks.properties(width="container", height=alt.Step(14)))
