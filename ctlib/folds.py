@@ -25,6 +25,8 @@ from ctlib.study.systems import Output, System
 
 __all__ = ["Folds"]
 
+SEEDS = [0, 1, 2]  # The chapters' default.
+
 
 class Folds:
     """Results on OntoGUM's five folds, or without `folds`, or on another corpus, on its one split.
@@ -58,8 +60,10 @@ class Folds:
 
     @classmethod
     def of(cls, parameters: Mapping[str, Any]) -> Self:
-        """From a chapter's parameters. One that has no `folds` uses the corpus's one split."""
+        """From a chapter's parameters. Without `folds`, or with its own `seeds`, on one split."""
         parameters = {"folds": False, **parameters}
+        if list(parameters.get("seeds", SEEDS)) != SEEDS:  # The folds would ignore them.
+            parameters["folds"] = False
         names = "corpus", "store", "device", "train", "precision", "folds", "calibrate", "lengths"
         return cls(**{name: parameters[name] for name in names if name in parameters})
 

@@ -2,6 +2,9 @@
 addEventListener("DOMContentLoaded", () => {
   for (const chart of document.querySelectorAll(".report .chart")) {
     chart.parentElement.classList.add("live");
-    vegaEmbed(chart, JSON.parse(chart.dataset.chart), { actions: false, renderer: "svg" });
+    const spec = JSON.parse(chart.dataset.chart);
+    // Stacked charts cannot follow their container, so leave them room for their labels.
+    for (const part of spec.vconcat ?? []) part.width = chart.parentElement.clientWidth - 185;
+    vegaEmbed(chart, spec, { actions: false, renderer: "svg" });
   }
 });

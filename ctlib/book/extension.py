@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from docutils import nodes
+from sphinx import addnodes
 from sphinx.util.docutils import ReferenceRole, SphinxDirective
 from sphinx.util.logging import getLogger
 from sphinx.util.osutil import relative_uri
@@ -93,6 +94,14 @@ def _refuse_unfinished(app: Any, page: str, _: list[str]) -> None:
         getLogger(__name__).warning("the chapter stopped with an error", location=page)
 
 
+def _link_claims(app: Any, tree: Any) -> None:
+    """A claim's anchor is in a cell's HTML, where MyST does not look for it."""
+    for link in list(tree.findall(addnodes.pending_xref)):
+        if link["reftype"] == "myst" and link["reftarget"].startswith("claim-"):
+            place = f"#{link['reftarget']}"
+            link.replace_self(nodes.reference("", "", *link.children, refuri=place, internal=True))
+
+
 def _use_local_mathjax(app: Any) -> None:
     """Outside the conda environment there is no local copy, and pages load MathJax online."""
     if MATHJAX.is_file():
@@ -112,7 +121,8 @@ def _add_charts(app: Any, page: str, *_: Any) -> None:
             import vl_convert
 
             bundle.parent.mkdir(parents=True, exist_ok=True)
-            bundle.write_text(vl_convert.javascript_bundle(), "utf-8")
+            # In a function, so that its names do not meet those of Sphinx's scripts.
+            bundle.write_text(f"(() => {{{vl_convert.javascript_bundle()}\n}})();", "utf-8")
         app.add_js_file("vega.js")
         app.add_js_file("charts.js")
 
@@ -130,6 +140,7 @@ def setup(app: Any) -> dict[str, bool]:
     app.add_directive("parameters", Parameters)
     app.connect("builder-inited", _use_local_mathjax)
     app.connect("source-read", _refuse_unfinished)
+    app.connect("doctree-read", _link_claims)
     app.connect("html-page-context", _add_charts)
     app.connect("html-page-context", _drop_thebe)
     app.connect("html-collect-pages", _source_pages)

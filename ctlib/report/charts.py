@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import altair as alt
-import numpy as np
 import pandas as pd
 
 from ctlib.report.figures import COLOURS
@@ -13,51 +12,47 @@ from ctlib.stats import Cloud, segmented
 SHAPES = {"contextual": "circle", "static": "square", "one-hot": "triangle-up"}
 
 
-def switch(name: str, options: list[str]) -> alt.Parameter:
-    """A menu that keeps the rows whose column `name` has the chosen option."""
-    menu = alt.binding_select(options=options, name=f"{name} ")
-    # Without `on`, a click on the chart would clear the choice.
-    return alt.selection_point(
-        "shown", fields=[name], bind=menu, value=options[0], on="none", clear=False
-    )
+def menu(label: str, options: Mapping[str, str]) -> alt.Parameter:
+    """A choice among the keys of `options`, which shows their values."""
+    choice = alt.binding_select(options=[*options], labels=[*options.values()], name=f"{label} ")
+    return alt.param("shown", bind=choice, value=next(iter(options)))
 
 
 def cloud(
     points: Cloud, titles: Mapping[str, str], label: str, chance: float | None, knee: float
 ) -> Any:
     """Score against F1, with a menu of the measures in `titles`. A point names its runs."""
-    names = {"f1": "CoNLL F1", "system": "System", "epoch": "Epoch", "runs": "Runs"}
-    table = points.table[[*names, "group", *titles]].round(1).rename(columns=names | dict(titles))
-    lines = points.baselines[list(titles)].rename(columns=titles)
+    table, measures, shown = points.table, list(titles), menu("Score", titles)
+    levels = points.baselines[measures].copy()
     if chance is not None:
-        lines.loc["chance"] = chance
-    groups = [*table.group.unique(), *lines.index]
-    colours = alt.Scale(domain=groups, range=[COLOURS[group] for group in groups])
-    shapes = [SHAPES.get(g, "stroke" if g in lines.index else "cross") for g in groups]
+        levels.loc["chance"] = chance
+    x = [table.f1.min(), knee, table.f1.max()]
+    fits = pd.DataFrame({m: segmented(table.f1, table[m], knee).predict(x) for m in measures})
+
+    groups = [*table.group.unique(), *levels.index]
+    shapes = [SHAPES.get(g, "stroke" if g in levels.index else "cross") for g in groups]
     legend = alt.Legend(title=None, orient="bottom", columns=3)
-    shown = switch("Score", list(titles.values()))
+    colours = alt.Scale(domain=groups, range=[COLOURS[group] for group in groups])
+    colour = alt.Color("group:N", scale=colours, legend=legend)
+    # One axis for all the measures, so that a switch shows how far the points move.
+    values = pd.concat([table[measures], levels]).stack()
+    y = alt.Y(
+        "score:Q", title=label, scale=alt.Scale(domain=[values.min(), values.max()], nice=True)
+    )
 
     def layer(frame: pd.DataFrame) -> alt.Chart:
-        folded = alt.Chart(frame).transform_fold(list(titles.values()), ["Score", "value"])
-        values = pd.concat([table[list(titles.values())], lines]).stack()
-        scale = alt.Scale(domain=[values.min(), values.max()], nice=True)
-        return folded.transform_filter(shown).encode(
-            alt.Y("value:Q", title=label, scale=scale),
-            alt.Color("group:N", scale=colours, legend=legend),
-        )
+        folded = alt.Chart(frame.round(1)).transform_fold([*measures], ["measure", "score"])
+        return folded.transform_filter(alt.datum.measure == shown).encode(y)
 
-    dots = layer(table).mark_point(filled=True, size=40, strokeWidth=1.5, opacity=0.7)
-    dots = dots.add_params(shown).encode(
-        alt.X("CoNLL F1:Q"),
-        alt.Shape("group:N", scale=alt.Scale(domain=groups, range=shapes), legend=None),
-        tooltip=[*names.values(), alt.Tooltip("value:Q", title="Score")],
+    across, about = alt.X("f1:Q", title="CoNLL F1"), ["system", "epoch", "f1", "runs"]
+    dots = layer(table[[*about, "group", *measures]]).mark_point(filled=True, size=40)
+    dots = dots.encode(
+        across,
+        colour,
+        alt.Shape("group:N", scale=alt.Scale(domain=groups, range=shapes), legend=legend),
+        tooltip=["score:Q", *about],
     )
-    rules = layer(lines.round(1).rename_axis("group").reset_index()).mark_rule(strokeDash=[6, 3])
-    x = np.array([table["CoNLL F1"].min(), knee, table["CoNLL F1"].max()])
-    fits = {
-        t: segmented(points.table.f1, points.table[m], knee).predict(x) for m, t in titles.items()
-    }
-    fit = layer(pd.DataFrame({"CoNLL F1": x, **fits})).mark_line()
-    fit = fit.encode(x="CoNLL F1:Q", color=alt.value("black"))
-    chart = rules.encode(tooltip=["group:N", "value:Q"]) + dots + fit
-    return chart.properties(width="container", height=320)
+    rules = layer(levels.rename_axis("group").reset_index()).mark_rule(strokeDash=[6, 3], size=2)
+    fit = layer(fits.assign(f1=x)).mark_line(color="black", size=1.5).encode(across)
+    chart = rules.encode(colour, tooltip=["group:N", "score:Q"]) + fit + dots
+    return chart.add_params(shown).properties(width="container", height=320)

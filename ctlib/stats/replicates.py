@@ -39,7 +39,7 @@ class Replicates:
             return {name: 100 * value.mean() for name, value in self.measures(own).items()}
 
         # No verdict rests on these, so fewer draws will do.
-        return estimates(means, counts, **self._resampling(counts) | {"resamples": 250})
+        return estimates(means, counts, **self._resampling(counts, resamples=250))
 
     def by_seed(self, variant: str) -> np.ndarray:
         return self._each(self._counts(variant)[0].sum(axis=1))
@@ -112,6 +112,6 @@ class Replicates:
     def _gain(self, new: np.ndarray, old: np.ndarray) -> float:
         return float(np.mean(self._each(new) - self._each(old)))
 
-    def _resampling(self, counts: np.ndarray) -> dict[str, Any]:
+    def _resampling(self, counts: np.ndarray, resamples: int = 1000) -> dict[str, Any]:
         runs = np.arange(len(counts))
-        return {"runs": runs, "average": True, "resamples": 1000, "seed": self.seed}
+        return {"runs": runs, "average": True, "resamples": resamples, "seed": self.seed}

@@ -1,11 +1,14 @@
 """Real builds of a one-page study."""
 
+import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import nbformat
 import papermill
 import pytest
+import yaml
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from ctlib import InputError
@@ -129,3 +132,35 @@ def test_a_wrong_folder_or_chapter_is_explained(study):
         build(folder=study / "book")
     with pytest.raises(InputError, match="no chapter 'two'; there are: one"):
         build(chapter="two", folder=study)
+
+
+def test_a_pushed_study_builds_from_its_clone_without_training(study, tmp_path_factory):
+    """A bare repository stands in for GitHub, and its clone for the workflow's checkout."""
+    code = """\
+import os
+from ctlib.study import Run, Study
+ours = Study("sample", "results", train=not os.path.exists("clone"))
+print("KP", ours.scores({"": Run(embedding="one-hot", hidden=16, epochs=1)}).kp.sum(), "in all")
+"""
+    write_chapter(study, code)
+    shutil.copy(ROOT / ".gitignore", study)
+    [said] = re.findall(
+        r"KP \d.* in all", (build(folder=study).parent / "book/one.html").read_text()
+    )
+
+    remote, clone = tmp_path_factory.mktemp("remote"), tmp_path_factory.mktemp("checkout")
+    for command in (
+        ["init", "--bare", "--initial-branch", "main", remote],
+        ["init", "--initial-branch", "main"],
+        ["add", "."],
+        ["-c", "user.name=reader", "-c", "user.email=reader", "commit", "--message", "My study"],
+        ["push", remote, "main"],
+        ["clone", remote, clone],
+    ):
+        subprocess.run(["git", *command], cwd=study, check=True, capture_output=True)
+    assert not list(clone.rglob("*.safetensors"))
+    (clone / "clone").touch()
+    build(folder=clone)
+    workflow = yaml.safe_load((ROOT / ".github/workflows/pages.yml").read_text())
+    uploaded = workflow["jobs"]["build"]["steps"][-1]["with"]["path"]
+    assert said in (clone / uploaded / "book/one.html").read_text()

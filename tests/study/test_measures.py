@@ -105,3 +105,8 @@ def test_the_published_folds_test_each_document_once_with_no_corpus(tmp_path, mo
 def test_one_estimate_covers_the_missing_runs_of_every_fold(tmp_path, data):
     with pytest.raises(MissingRuns, match=r"(?s)to train: 5, .*seed 5\n.*seed 9\n"):
         Folds(store=tmp_path, train=False).scores({"mine": replace(RUN, seed=1)})
+
+
+def test_seeds_of_ones_own_ask_for_the_official_split():
+    assert Folds.of({"folds": True, "seeds": [0, 1, 2]}).crossed
+    assert not Folds.of({"folds": True, "seeds": [0, 1, 2, 3]}).crossed

@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ctlib.report.charts import switch
+from ctlib.report.charts import menu
 from ctlib.report.figures import BLUE, COLOURS, METRIC_NAMES, VERMILION, legend
 
 
@@ -67,7 +67,7 @@ def _chart(axes: Axes, ranked: pd.MultiIndex, index: pd.MultiIndex) -> None:
     axes.grid(visible=False)
 
 
-def interactive_curve(results: Mapping[str, pd.Series], primary: tuple) -> alt.Chart:
+def interactive_curve(results: Mapping[str, pd.Series], primary: tuple) -> alt.VConcatChart:
     """The same with a menu of the results. A point names its specification."""
     rows = []
     for title, found in results.items():
@@ -78,14 +78,14 @@ def interactive_curve(results: Mapping[str, pd.Series], primary: tuple) -> alt.C
             row |= {"Result": title, "Rank": rank, "primary": options == primary}
             rows.append(row | {"Estimate": f"{estimate:.2f}", "Options": names})
     order = [option_name(c, o) for c in found.index.names for o in found.index.unique(c)]
-    shown = switch("Result", list(results))
+    shown = menu("Result", {title: title for title in results})
     near = alt.selection_point("near", fields=["Rank"], on="pointerover", empty=False)
     x = alt.X("Rank:Q", title="Specifications, by rank", scale=alt.Scale(nice=False))
-    base = alt.Chart(pd.DataFrame(rows)).transform_filter(shown)
+    base = alt.Chart(pd.DataFrame(rows)).transform_filter(alt.datum.Result == shown)
     base = base.encode(x, tooltip=["Options:N", "Estimate:N"])
     y = alt.Y("low:Q", title="Estimate, with its 95% interval")
     band = base.mark_rule(color=BLUE, opacity=0.25, strokeWidth=2).encode(y, y2="high:Q")
-    dots = base.mark_circle(color=BLUE, size=20).encode(y="value:Q").add_params(shown, near)
+    dots = base.mark_circle(color=BLUE, size=20).encode(y="value:Q").add_params(near)
     marked = base.transform_filter(alt.datum.primary).mark_point(
         color=VERMILION, shape="diamond", filled=True, size=120, opacity=1
     )
@@ -94,5 +94,5 @@ def interactive_curve(results: Mapping[str, pd.Series], primary: tuple) -> alt.C
         alt.Y("Option:N", sort=order, title=None),
         color=alt.condition(near, alt.value(VERMILION), alt.value("#333333")),
     )
-    top = (band + dots + marked.encode(y="value:Q")).properties(width="container", height=200)
-    return alt.vconcat(top, ticks.properties(width="container", height=alt.Step(14)))
+    top = (band + dots + marked.encode(y="value:Q")).properties(height=200)
+    return alt.vconcat(top, ticks.properties(height=alt.Step(14))).add_params(shown)
