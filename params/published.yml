@@ -12,12 +12,13 @@ metric: kp
 window: 10
 permutations: 1000
 seed: 0
+folds: true
 lengths: paper
 calibrate: false
 
 # The grid: one C2F run for each embedding, fraction of the training documents and seed.
 embeddings:
-  contextual: &contextual {hidden: 64, ffnn: 64, ratio: 0.2, antecedents: 12}
+  contextual: {hidden: 64, ffnn: 64, ratio: 0.2, antecedents: 12}
   static: {hidden: 64, ffnn: 64, ratio: 0.2, antecedents: 12, lstm: 64, learning_rate: 0.003}
   one-hot: {hidden: 64, ffnn: 64, ratio: 0.2, antecedents: 12, lstm: 64, learning_rate: 0.003}
 fractions: [0.02, 0.05, 0.1, 0.3, 1.0]
@@ -28,19 +29,14 @@ epochs: 20
 # In place of "published", give labels, each with training settings or a name such as strong.
 resolvers: published
 
-strong_vs_weak:
-  <<: &pair {strong: strong, weak: weak}
-  folds: true
+strong_vs_weak: &pair {strong: strong, weak: weak}
 
 calibration:
-  folds: true
-  embeddings: {contextual: *contextual}
   strong: strong
   nearsighted: CorefQA
   reach: 40
 
 baselines:
-  folds: true
   resolver: frozen
   language_model: distilbert/distilgpt2
 
