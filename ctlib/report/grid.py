@@ -47,7 +47,8 @@ def resampled(runs: Collection[Run]) -> str:
 
 def cost(provenance: pd.DataFrame) -> str:
     """A sentence of Markdown on the time that the runs of `Study.provenance` took."""
-    minutes, hardware = provenance.minutes, listing(map(plain, provenance.hardware.unique()))
+    processors = provenance.hardware.str.partition(", ")[0].unique()
+    minutes, hardware = provenance.minutes, listing(map(plain, processors))
     if len(minutes) == 1:
         return f"The one run behind this page took {minutes.sum():.1f} minutes, on {hardware}."
     return (
