@@ -154,6 +154,7 @@ def test_a_search_leads_with_a_page_that_explains_the_word(browser, word):
     browser.implicitly_wait(10)
     first = browser.find_element("css selector", "ul.search li a").get_attribute("href")
     browser.implicitly_wait(0)
+    browser.get("about:blank")
     browser.get_log("browser")  # A page in a local file may not fetch the excerpts.
     assert re.search(r"/(glossary|ontonotes)\.html", first)
 
@@ -172,12 +173,15 @@ def test_a_chart_names_its_points_and_follows_its_menu(browser, page, named, wid
 
     Select(browser.find_element("css selector", ".chart select")).select_by_index(1)
     wait.until(lambda _: browser.find_element(*dots).get_attribute("transform") != before)
-    point = browser.find_elements(*dots)[20]
-    browser.execute_script(
-        "arguments[0].scrollIntoView({block: 'center', behavior: 'instant'})", point
-    )
-    ActionChains(browser).move_to_element(point).perform()
-    wait.until(lambda _: named in browser.find_element("id", "vg-tooltip-element").text)
+
+    def pointed_at(_):
+        """Tried again and again, since the page may still be scrolling to the menu."""
+        point = browser.find_elements(*dots)[20]
+        browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", point)
+        ActionChains(browser).move_to_element(point).perform()
+        return any(named in tip.text for tip in browser.find_elements("id", "vg-tooltip-element"))
+
+    wait.until(pointed_at)
     assert browser.execute_script("return document.documentElement.scrollWidth") <= width
     assert [entry["message"] for entry in browser.get_log("browser")] == []
 
