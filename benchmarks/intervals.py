@@ -1,6 +1,6 @@
 """How often the 95% intervals behind the verdicts cover the truth, in simulated studies.
 
-python benchmarks/coverage.py [STUDIES]
+python benchmarks/intervals.py [STUDIES]
 """
 
 import sys
