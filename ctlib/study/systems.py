@@ -114,17 +114,19 @@ class Output:
         if not store.has(name):
             names = ", ".join([*BASELINES, *NAMED_RUNS])
             raise InputError(f"not a file, one of {names}, or an id that `ctlib runs` lists")
-        record, table = store.record(name), cache(partial(store.predictions, name))
+        record = store.record(name)
         if record["checksum"] != corpus.checksum:
             raise InputError(f"it ran on other files ({record['corpus']}) than {corpus.name}'s")
 
-        def copies() -> tuple[Sequence[Document], Output]:
-            reread = replace(output, table=cache(partial(store.predictions, name, "copies")))
-            return copies_of(corpus.parsed("test"), record["settings"]["copies"]), reread
+        def read(kind: str, ids: Sequence[str]) -> Any:
+            table = cache(partial(store.predictions, name, kind))
+            return cls(name, table, lambda n: to_entities(table(), n, ids), copies, record)
 
-        ids = record["documents"]
-        output = cls(name, table, lambda n: to_entities(table(), n, ids), copies, record)
-        return output
+        def copies() -> tuple[Sequence[Document], Output]:
+            texts = copies_of(corpus.parsed("test"), record["settings"]["copies"])
+            return texts, read("copies", [text.id for text in texts])
+
+        return read("predictions", record["documents"])
 
 
 def _has_gaps(corpus: Corpus) -> bool:
