@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from ctlib.centering import METRICS, Settings
-from ctlib.centering.calibration import count_blocks
+from ctlib.centering.calibration import by_metric, count_blocks
 from ctlib.centering.definition import blocks
 from ctlib.document import Document, Entities, reorder
-from ctlib.runs.predictions import SHUFFLING, to_entities
+from ctlib.runs.predictions import SHUFFLING
 from ctlib.study import Scorer
 from ctlib.study.systems import Output
 
@@ -20,8 +19,7 @@ PLACE = ["fold", "genre", "document", "block", "copy"]
 def leads(documents: Sequence[Document], output: Output, scorer: Scorer | Settings) -> pd.DataFrame:
     """A row for each block and copy: the real order's numbers, less the copy's."""
     copies, reread = output.copies()
-    found = output.entities(output.best)
-    found = found | to_entities(reread.table(), output.best, [copy.id for copy in copies])
+    found = output.entities(output.best) | reread.entities(output.best)
     parts = []
     for i, document in enumerate(documents):
         real = _by_block(document, found[document.id], scorer)
@@ -42,5 +40,5 @@ def _by_block(document: Document, entities: Entities, scorer: Scorer | Settings)
         return pd.DataFrame.from_dict(found, orient="index")
     counts = count_blocks(document, entities, replace(scorer, window=SHUFFLING.window))
     # A block has at most nine transitions, so as digits their counts compare in the theory's order.
-    numbers = counts[:, :4], counts[:, :4].sum(axis=1), counts[:, 4:] @ [1000, 100, 10, 1]
-    return pd.DataFrame(np.column_stack(numbers), columns=METRICS)
+    transition = counts[:, 4:] @ [[1000], [100], [10], [1]]
+    return pd.DataFrame(by_metric(counts, transition), columns=METRICS)

@@ -76,10 +76,10 @@ def compare(real: np.ndarray, copies: np.ndarray) -> np.ndarray:
     transitions = leads[..., 4:]  # They are compared by the first count that differs.
     deciding = np.take_along_axis(transitions, (transitions != 0).argmax(-1, keepdims=True), -1)
     # (worse + equal / 2) / copies = (1 + (worse - better) / copies) / 2
-    return 50 + 50 * np.sign(_by_metric(leads, deciding)).mean(axis=0)
+    return 50 + 50 * np.sign(by_metric(leads, deciding)).mean(axis=0)
 
 
-def _by_metric(counted: np.ndarray, transition: np.ndarray) -> np.ndarray:
+def by_metric(counted: np.ndarray, transition: np.ndarray) -> np.ndarray:
     predicates = counted[..., :4]
     return np.concatenate([predicates, predicates.sum(-1, keepdims=True), transition], -1)
 
@@ -117,7 +117,7 @@ def _summarise(
     counted = np.array([list(map(counts, text)) for text in read])
     utterances = np.array([[sum(bool(u.cf) for u in block) for block in text] for text in read])
     # So few copies may not vary at all, so the real text counts toward the mean and the spread.
-    values = _by_metric(counted, counted[..., 4:5])
+    values = by_metric(counted, counted[..., 4:5])
     spread = values.std(axis=0)
     standardised = (values[0] - values.mean(axis=0)) / np.where(spread > 0, spread, 1)
     links = [sum(len(set(e)) - 1 for e in (t.entities if f is None else f)) for t, f in pairs]

@@ -37,7 +37,7 @@ def test_the_smoke_run_trains_and_new_settings_only_rescore(execute, tmp_path):
     ("changes", "message"),
     [
         ({"weak": {"epohcs": 1}}, "epohcs"),
-        ({"weak": "waek"}, "'weak'.*not a file, one of"),
+        ({"weak": "waek"}, "'weak': system 'waek': not a file, one of"),
         ({"weak": 5}, "system 'weak'"),
         ({"weak": "{epochs: 1}"}, "-y 'weak: {epochs: 1}'"),
         ({"metric": "KP"}, "metric must be one of not_nocb"),
