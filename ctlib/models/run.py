@@ -15,16 +15,18 @@ PRECISIONS = ("auto", "float32", "bfloat16", "int8")  # Like the device, no sett
 # spaCy's medium pipeline will not do: its pruned table gives unlike words one vector.
 ENCODERS = {"contextual": "FacebookAI/roberta-base", "static": "en_core_web_lg", "one-hot": ""}
 GOLD_GRAPHS = ("gold-transitions", "gold-overlap")
+GIVEN_GRAPHS = ("distance", *GOLD_GRAPHS)  # The model chooses no centers for these.
 _CHOICES = {
     "embedding": ENCODERS,
-    "graph": ("learned", "shuffled", *GOLD_GRAPHS),
+    "graph": ("learned", "shuffled", *GIVEN_GRAPHS),
+    "mechanism": ("aggregation", "edges"),
     "side": ("candidate", "query", "both"),
 }
 
 # Settings that one model alone reads. Elsewhere they are reset, so that they name no new run.
-_CHOOSE_CENTERS = ("heads", "centers", "threshold")
+_CHOOSE_CENTERS = ("heads", "centers", "threshold", "own_centers")
 _OWNERS = {
-    **dict.fromkeys((*_CHOOSE_CENTERS, "graph", "side"), "s2e+se_ct"),
+    **dict.fromkeys((*_CHOOSE_CENTERS, "graph", "mechanism", "side"), "s2e+se_ct"),
     **dict.fromkeys(("members", "partner", "partner_layers"), "c2f+vote"),
     **dict.fromkeys(("reader", "reader_layers", "reach", "questions"), "corefqa"),
 }
@@ -70,7 +72,9 @@ class Run:
     heads: int = 8
     centers: int = 5
     threshold: float = 0.8
+    own_centers: bool = False
     graph: str = "learned"
+    mechanism: str = "aggregation"
     side: str = "candidate"
     # The questions of CorefQA
     reader: str = "distilbert/distilbert-base-cased-distilled-squad"
@@ -96,7 +100,7 @@ class Run:
         for field in fields(self):
             value = _checked(field.name, getattr(self, field.name), field.default)
             used = _OWNERS.get(field.name, self.model) == self.model or not ours
-            if field.name in _CHOOSE_CENTERS and self.graph in GOLD_GRAPHS:
+            if field.name in _CHOOSE_CENTERS and self.graph in GIVEN_GRAPHS:
                 used = False
             object.__setattr__(self, field.name, value if used else field.default)
         for name, choices in _CHOICES.items():
@@ -108,8 +112,11 @@ class Run:
             object.__setattr__(self, "encoder", ENCODERS[self.embedding])
         if self.overlap > self.window // 2:
             raise InputError(f"overlap must be at most half the window of {self.window}")
-        if self.model == "s2e+se_ct" and self.graph not in GOLD_GRAPHS and self.hidden % self.heads:
+        chooses = self.model == "s2e+se_ct" and self.graph not in GIVEN_GRAPHS
+        if chooses and self.hidden % self.heads:
             raise InputError(f"heads must divide hidden, which is {self.hidden}")
+        if ours and self.mechanism == "edges" and self.side != "candidate":
+            raise InputError("side is a setting of the mechanism aggregation")
         if ours and self.model not in ("c2f", "c2f+vote") and (self.order > 1 or self.word_match):
             raise InputError("order and word_match are settings of the model c2f")
         if self.partner and self.members < 2:
@@ -159,9 +166,10 @@ class Run:
     @property
     def control(self) -> str | None:
         """The intervention that keeps this run out of the main comparisons, if any."""
+        edges = "edge scores on " * (self.mechanism == "edges")
         changes = {
             "gold mentions": self.gold_mentions,
-            f"a {self.graph} graph": self.graph != "learned",
+            f"{edges}a {self.graph} graph": self.graph != "learned",
             "aggregation on the query side": self.side == "query",
             "aggregation on both sides": self.side == "both",
         }

@@ -11,7 +11,7 @@ from ctlib.experiments.centering_in_a_resolver import inspection
 from ctlib.experiments.centering_in_a_resolver.graphs import EDGES
 from ctlib.models import Run
 from ctlib.models.base import new_resolver
-from ctlib.models.gold_graphs import gold_graph
+from ctlib.models.graphs import adjacency, given_graph
 from ctlib.models.passages import passages
 from ctlib.models.spans import NEVER
 
@@ -21,6 +21,10 @@ STORY = from_brackets(
     "[Ana/subj] woke. [She:Ana/subj] ate. [Ben/subj] saw [Ana/obj]. [He:Ben/subj] left. Rain fell."
 )
 [PASSAGE] = passages(STORY, CPU)
+
+
+def gold_graph(name, passage):
+    return adjacency(given_graph(name, passage))
 
 
 def parts(resolver, passage):
@@ -48,6 +52,12 @@ def test_gold_overlap_ignores_order_and_rank():
     ]
 
 
+def test_the_distance_graph_has_four_kinds_of_edge():
+    [passage] = passages(from_brackets("[Ana] woke. " * 7), CPU)
+    graph = adjacency(given_graph("distance", passage))
+    assert graph[0].tolist() == graph[:, 0].tolist() == [3, 2, 1, 1, 1, 0, 0]
+
+
 def test_a_later_passage_gets_its_own_part_of_the_gold_graph():
     _, second, *_ = passages(STORY, CPU, size=6)
     whole = gold_graph("gold-transitions", PASSAGE)
@@ -61,7 +71,9 @@ def test_shuffling_keeps_the_edges_and_moves_them_the_same_way_each_time(small, 
         new_resolver(small(model="s2e+se_ct", threshold=0.1, graph=graph), [passage])
         for graph in ("learned", "shuffled")
     )
-    before, after, again = (r.graph(*parts(r, passage)) for r in (plain, shuffled, shuffled))
+    before, after, again = (
+        adjacency(r.graph(*parts(r, passage))) for r in (plain, shuffled, shuffled)
+    )
     assert torch.equal(after, again)
     assert not torch.equal(before, after)
     assert torch.equal(before.sum(dim=1).sort().values, after.sum(dim=1).sort().values)
@@ -75,7 +87,41 @@ def test_shuffling_keeps_the_edges_and_moves_them_the_same_way_each_time(small, 
 def test_only_the_chosen_side_is_aggregated(side, mixed, small):
     resolver = new_resolver(small(model="s2e+se_ct", graph="gold-overlap", side=side), [PASSAGE])
     given = parts(resolver, PASSAGE)
-    assert [not torch.equal(given[0], own) for own in resolver.sides(*given)] == mixed
+    resolver.bilinear = lambda *sides: sides
+    assert [not torch.equal(given[0], own) for own in resolver.between(*given)] == mixed
+
+
+def test_an_edge_adds_the_score_of_its_kind_from_the_query_to_the_candidate(small):
+    run = small(model="s2e+se_ct", graph="gold-transitions", mechanism="edges")
+    resolver = new_resolver(run, [PASSAGE])
+    given = parts(resolver, PASSAGE)
+    assert not resolver.between(*given).any()
+    resolver.edge_scores.data = torch.tensor([0, 0.1, 0.2, 0.3])
+    assert torch.allclose(resolver.between(*given), gold_graph(run.graph, PASSAGE))
+
+
+def test_a_direction_that_all_words_share_kills_the_graph_unless_centers_are_their_own(
+    small, texts
+):
+    [passage] = passages(texts[0], CPU)
+    kinds = []
+    for own in (False, True):
+        run = small(model="s2e+se_ct", own_centers=own, gold_mentions=True, threshold=0.3)
+        resolver = new_resolver(run, [passage])
+        _, words, spans, _ = parts(resolver, passage)
+        words = words + 20
+        graph = resolver.graph(resolver.sentences(words, passage), words, spans, passage)
+        kinds.append(set(adjacency(graph).diagonal(-1).tolist()) - {0})
+    assert kinds[0] == {1, 3}  # The one shift is from the first sentence, which has no Cb.
+    assert kinds[1] == {1, 2, 3}
+
+
+def test_edge_scores_teach_the_centers(small, fit, texts):
+    resolver = fit(small(model="s2e+se_ct", own_centers=True, mechanism="edges", threshold=0.3))
+    resolver.zero_grad()
+    resolver.train().loss(next(passages(texts[0], CPU))).backward()
+    for weight in (resolver.edge_scores, resolver.center.weight, resolver.query.weight):
+        assert weight.grad.abs().sum() > 0
 
 
 def test_a_model_that_picks_the_first_mention_agrees_with_the_subjects(small):
@@ -93,14 +139,15 @@ def test_a_model_that_picks_the_first_mention_agrees_with_the_subjects(small):
     assert (counts["cp agrees"], counts["cb agrees"]) == (3, 2)
 
 
-@pytest.mark.parametrize("graph", ["shuffled", "gold-transitions", "gold-overlap"])
-def test_a_control_trains_and_only_a_gold_graph_reads_labels(graph, small, fit, texts):
-    resolver = fit(small(model="s2e+se_ct", graph=graph)).eval()
+@pytest.mark.parametrize("mechanism", ["aggregation", "edges"])
+@pytest.mark.parametrize("graph", ["shuffled", "distance", "gold-transitions", "gold-overlap"])
+def test_a_control_trains_and_only_a_gold_graph_reads_labels(graph, mechanism, small, fit, texts):
+    resolver = fit(small(model="s2e+se_ct", graph=graph, mechanism=mechanism)).eval()
     scores = [
         resolver(next(passages(text, CPU))).scores
         for text in (texts[0], replace(texts[0], entities=()))
     ]
-    assert torch.equal(*scores) == (graph == "shuffled")
+    assert torch.equal(*scores) != graph.startswith("gold")
     assert graph in resolver.run.control
 
 
@@ -110,3 +157,5 @@ def test_settings_that_a_run_cannot_use_name_no_new_run():
     assert Run(model="s2e", graph="shuffled", side="both") == Run(model="s2e")
     with pytest.raises(InputError, match="side must be one of candidate, query, both"):
         Run(model="s2e+se_ct", side="left")
+    with pytest.raises(InputError, match="side is a setting of the mechanism aggregation"):
+        Run(model="s2e+se_ct", side="query", mechanism="edges")

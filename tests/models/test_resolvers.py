@@ -139,7 +139,7 @@ def test_the_graph_follows_the_table_of_transitions(small):
     words = torch.eye(16)[["ABCx".index(word) for word in document.words]]
     spans = torch.tensor([[i, i] for i, word in enumerate(document.words) if word != "x"])
     sentences = torch.stack([words[s.start : s.stop].mean(0) for s in document.sentences])
-    graph = resolver.graph(sentences, words, spans, passage)
+    graph = resolver.graph(sentences, words, spans, passage).argmax(dim=-1)
     # A | A | B A | B | B | x | C: the centers Cb are none, A, A, B, B, none, none.
     assert graph.diagonal(-1).tolist() == [1, 2, 1, 3, 0, 0]
     assert graph[1, 2] == 3

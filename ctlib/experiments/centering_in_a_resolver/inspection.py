@@ -8,7 +8,7 @@ import torch
 
 from ctlib.document import Document, Mention
 from ctlib.experiments.centering_in_a_resolver.graphs import EDGES
-from ctlib.models.gold_graphs import gold_centers, gold_graph
+from ctlib.models.graphs import adjacency, given_graph, gold_centers
 from ctlib.models.passages import Passage, passages
 from ctlib.models.resolvers.s2e_se_ct import S2ECentering, Transitions
 from ctlib.models.run import GOLD_GRAPHS
@@ -17,7 +17,7 @@ from ctlib.models.run import GOLD_GRAPHS
 def gold_graphs(document: Document) -> dict[str, np.ndarray]:
     """The two graphs that the annotation gives a document's first passage."""
     passage = next(passages(document, torch.device("cpu")))
-    return {kind: gold_graph(kind, passage).numpy() for kind in GOLD_GRAPHS}
+    return {kind: adjacency(given_graph(kind, passage)).numpy() for kind in GOLD_GRAPHS}
 
 
 def graphs(resolver: S2ECentering, document: Document) -> dict[str, np.ndarray]:
@@ -60,5 +60,5 @@ def _read(
 
 
 def _graphs(passage: Passage, learned: Transitions) -> dict[str, np.ndarray]:
-    both = {"learned": learned.graph, "gold": gold_graph("gold-transitions", passage)}
-    return {source: graph.round().long().cpu().numpy() for source, graph in both.items()}
+    both = {"learned": learned.kinds, "gold": given_graph("gold-transitions", passage)}
+    return {source: kinds.argmax(dim=-1).cpu().numpy() for source, kinds in both.items()}

@@ -20,9 +20,7 @@ class S2ESentences(S2E):
         self.sentence_bilinear = nn.Parameter(torch.zeros(run.hidden, run.hidden))
 
     def sentence_scores(self, words: Tensor, spans: Tensor, passage: Passage) -> Tensor:
-        """f_s(c, q) = (A e)_c · B · e_q, where e is the mean of a sentence's words."""
-        queries, candidates = self.sides(self.sentences(words, passage), words, spans, passage)
-        pairs = queries @ self.sentence_bilinear @ candidates.T * self.run.hidden**-0.5
+        pairs = self.between(self.sentences(words, passage), words, spans, passage)
         home = passage.sentence_of[spans[:, 0]]
         return rows(rows(pairs.T, home).T, home)
 
@@ -31,8 +29,9 @@ class S2ESentences(S2E):
         count = len(passage.document.sentence_starts)
         return self.embed(mean_by(words, passage.sentence_of, count))
 
-    def sides(
-        self, sentences: Tensor, words: Tensor, spans: Tensor, passage: Passage
-    ) -> tuple[Tensor, Tensor]:
-        """The sentences as queries and as candidates: e and A e. Here A is the identity."""
-        return sentences, sentences
+    def between(self, sentences: Tensor, words: Tensor, spans: Tensor, passage: Passage) -> Tensor:
+        """f_s(c, q) = (A e)_c · B · e_q for each two sentences. Here A is the identity."""
+        return self.bilinear(sentences, sentences)
+
+    def bilinear(self, queries: Tensor, candidates: Tensor) -> Tensor:
+        return queries @ self.sentence_bilinear @ candidates.T * self.run.hidden**-0.5

@@ -10,19 +10,20 @@ import torch
 from torch import Tensor, nn
 
 from ctlib.models.base import Inventory
-from ctlib.models.gold_graphs import gold_graph, table_of_transitions
-from ctlib.models.layers import BUCKETS, bucket, rows
+from ctlib.models.graphs import KINDS, adjacency, given_graph, kinds_of_transition
+from ctlib.models.layers import BUCKETS, bucket, mean_by, rows
 from ctlib.models.passages import Passage
 from ctlib.models.registry import register
 from ctlib.models.resolvers.s2e_se import S2ESentences
-from ctlib.models.run import GOLD_GRAPHS, Run
+from ctlib.models.run import GIVEN_GRAPHS, Run
 from ctlib.models.spans import NEVER
 
 TEMPERATURE = 0.1  # Of the soft versions of choices between cosines.
+EDGE_SCALE = 10  # Adam moves a weight by its rate a step, and an edge may be worth several units.
 
 
 class Transitions(NamedTuple):
-    graph: Tensor  # [sentences, sentences]
+    kinds: Tensor  # [sentences, sentences, kinds of edge]
     cp: Tensor  # [sentences], each a row of the spans, or -1 where there is no such center
     cb: Tensor
 
@@ -33,20 +34,25 @@ class S2ECentering(S2ESentences):
         super().__init__(run, inventory, encoder)
         self.position = nn.Embedding(BUCKETS, run.hidden)
         self.query, self.key = (nn.Linear(run.hidden, run.hidden) for _ in range(2))
+        self.center = nn.Linear(self.word_size, run.hidden, bias=False) if run.own_centers else None
+        self.edge_scores = nn.Parameter(torch.zeros(KINDS)) if run.mechanism == "edges" else None
 
-    def sides(
-        self, sentences: Tensor, words: Tensor, spans: Tensor, passage: Passage
-    ) -> tuple[Tensor, Tensor]:
-        graph, side = self.graph(sentences, words, spans, passage), self.run.side
+    def between(self, sentences: Tensor, words: Tensor, spans: Tensor, passage: Passage) -> Tensor:
+        kinds, side = self.graph(sentences, words, spans, passage), self.run.side
+        if self.edge_scores is not None:
+            return self.bilinear(sentences, sentences) + EDGE_SCALE * kinds @ self.edge_scores
         # The paper leaves the scale open. A weighted mean does not grow with the document.
+        graph = adjacency(kinds)
         mixed = graph @ sentences / graph.sum(dim=1, keepdim=True)
-        return sentences if side == "candidate" else mixed, sentences if side == "query" else mixed
+        return self.bilinear(
+            sentences if side == "candidate" else mixed, sentences if side == "query" else mixed
+        )
 
     def graph(self, sentences: Tensor, words: Tensor, spans: Tensor, passage: Passage) -> Tensor:
-        """A: the learned transitions, or the control that takes their place."""
-        if self.run.graph in GOLD_GRAPHS:
-            return gold_graph(self.run.graph, passage)
-        graph = self.transitions(sentences, words, spans, passage).graph
+        """The kinds of the learned transitions, or of the control that takes their place."""
+        if self.run.graph in GIVEN_GRAPHS:
+            return given_graph(self.run.graph, passage)
+        graph = self.transitions(sentences, words, spans, passage).kinds
         if self.run.graph == "shuffled":
             # The same edges, between other sentences. The words and the seed decide which.
             random = torch.Generator().manual_seed(int(passage.spelling_of.sum()) + self.run.seed)
@@ -60,13 +66,14 @@ class S2ECentering(S2ESentences):
         """Choose each sentence's centers among the surviving spans, and compare them."""
         if not len(spans):
             nobody = torch.full((len(sentences),), -1, device=self.device)
-            return Transitions(torch.eye(len(sentences), device=self.device), nobody, nobody)
+            never = sentences.new_zeros(len(sentences))
+            return Transitions(kinds_of_transition(never.diag(), never, never > 0), nobody, nobody)
         home = passage.sentence_of[spans[:, 0]]
         counts = torch.bincount(home, minlength=len(sentences))
         slot = torch.arange(int(counts.max()), device=self.device)
         present = slot < counts[:, None]  # [sentences, slots]
         index = ((counts.cumsum(0) - counts)[:, None] + slot).clamp(max=len(spans) - 1)
-        vectors = self.embed(rows(words, spans).mean(dim=1))
+        vectors, sentences = self.comparable(sentences, words, spans, passage)
         starts = torch.tensor(passage.document.sentence_starts, device=self.device)
         placed = vectors + self.position(bucket(spans[:, 0] - starts[home]))
         salience = self.salience(rows(placed, index), present)
@@ -83,13 +90,25 @@ class S2ECentering(S2ESentences):
         has_cb = (counts > 0) & (counts.roll(1) > 0)
         has_cb[0] = False
 
-        graph = table_of_transitions(
+        kinds = kinds_of_transition(
             self.similar(cb @ cb.T), self.similar((cb * cp).sum(dim=1)), has_cb
         )
         preferred, backward = (index[:, 0] + s.argmax(dim=1) for s in (salience, likeness))
         return Transitions(
-            graph, preferred.where(counts > 0, -1), backward.roll(1).where(has_cb, -1)
+            kinds, preferred.where(counts > 0, -1), backward.roll(1).where(has_cb, -1)
         )
+
+    def comparable(
+        self, sentences: Tensor, words: Tensor, spans: Tensor, passage: Passage
+    ) -> tuple[Tensor, Tensor]:
+        """The spans and the sentences, in the space where centers are compared."""
+        mentions = rows(words, spans).mean(dim=1)
+        if self.center is None:
+            return self.embed(mentions), sentences
+        both = map(self.center, (mentions, mean_by(words, passage.sentence_of, len(sentences))))
+        # A direction that a whole passage shares would carry every cosine past the threshold.
+        spanned, whole = (nn.functional.layer_norm(v - v.mean(dim=0), v.shape[1:]) for v in both)
+        return spanned, whole
 
     def salience(self, mentions: Tensor, present: Tensor) -> Tensor:
         """The log of each mention's attention to itself, averaged over heads."""
