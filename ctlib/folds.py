@@ -32,8 +32,8 @@ class Folds:
     """Results on OntoGUM's five folds, or without `folds`, or on another corpus, on its one split.
 
     A run is trained once on each fold, with the seed `5 * run.seed + fold`. On the folds, or with
-    `calibrate`, it also rereads shuffled copies. The paper's score is "reproduced" at its document
-    `lengths`, or on "whole" documents. The other arguments are those of `Study`.
+    `calibrate`, it also rereads shuffled copies, unless `reread` is false. The paper's score is
+    "reproduced" at its document `lengths`, or on "whole" documents. The rest are `Study`'s.
     """
 
     def __init__(
@@ -46,13 +46,14 @@ class Folds:
         *,
         folds: bool = True,
         calibrate: bool = False,
+        reread: bool = True,
         lengths: str = "paper",
     ) -> None:
         if lengths not in ("paper", "whole"):
             raise InputError(f"lengths must be paper or whole, not {lengths!r}")
         self._lengths = lengths
         self.crossed = folds and corpus == "ontogum"
-        self.calibrated = self.crossed or calibrate
+        self.calibrated = reread and (self.crossed or calibrate)
         self._corpora = FOLDS if self.crossed else (fspath(corpus),)
         self._store, self._training = Store(fspath(store)), (device, precision, train)
         self.studies = [Study(name, store, device, train, precision) for name in self._corpora]

@@ -14,6 +14,9 @@ centering_in_a_resolver:
   heads: 8
   centers: 5
   threshold: 0.8
+  tried: []
+  mechanism: aggregation
+  second_pass: false
   training: &training
     layers: [24]
     trained_layers: 24

@@ -89,7 +89,6 @@ def _train(arguments: argparse.Namespace) -> None:
 def _jobs(chapter: str, given: dict[str, Any]) -> list["Job"]:
     from ctlib.experiments.resolvers import labelled_runs
     from ctlib.folds import Folds
-    from ctlib.study import Study
 
     one_split = Folds(given["corpus"], folds=False)
     if chapter == "scaling":
@@ -97,9 +96,13 @@ def _jobs(chapter: str, given: dict[str, Any]) -> list["Job"]:
         grid = [*study.grid(given).values(), *study.beside_grid().values()]
         return study.jobs(grid) + one_split.jobs(labelled_runs(given["resolvers"]).values())
 
+    from ctlib.experiments.centering_in_a_resolver.thresholds import trials
     from ctlib.experiments.centering_in_a_resolver.variants import Variants
 
-    return one_split.jobs(Variants.of(Study(given["corpus"]), given).runs.values())
+    study = Folds(given["corpus"], folds=given.get("folds", False), reread=False)
+    design = Variants.of(study, given)
+    tried = trials(design, given.get("tried", ()))
+    return study.jobs(design.runs.values()) + one_split.jobs(tried.values())
 
 
 def _sweep(arguments: argparse.Namespace) -> None:

@@ -19,7 +19,8 @@ class Replicates:
 
     `measures` turns counts, on the last axis, into named scores from 0 to 1; `main` names the one
     that is compared. A variant's score is the mean over its seeds, in points. Two variants are
-    compared on the seeds that they share, and intervals cover both seeds and documents.
+    compared on the seeds that they share, and intervals cover both seeds and documents. With a
+    column `fold`, a seed stands for one run on each fold.
     """
 
     rows: pd.DataFrame
@@ -80,7 +81,7 @@ class Replicates:
                 return np.nan
             return self._gain(*sums[:2]) - self._gain(*sums[2:])
 
-        return estimate(gap, *parts, **self._resampling(parts[0]))
+        return estimate(gap, *parts, **both._resampling(parts[0]))
 
     def gain_slope(self, new: str, old: str, x: pd.Series) -> Estimate:
         """The slope of a document's gain on `x`, which is indexed by document."""
@@ -91,7 +92,7 @@ class Replicates:
             lambda at, gains: slope(at[0], gains.mean(axis=0)),
             places,
             first - second,
-            **self._resampling(first) | {"average": False},
+            **known._resampling(first) | {"average": False},
         )
 
     @property
@@ -114,4 +115,7 @@ class Replicates:
 
     def _resampling(self, counts: np.ndarray, resamples: int = 1000) -> dict[str, Any]:
         runs = np.arange(len(counts))
+        if "fold" in self.rows:
+            folds = self.rows.groupby("document").fold.first().to_numpy()
+            runs = runs[:, None] * (folds.max() + 1) + folds
         return {"runs": runs, "average": True, "resamples": resamples, "seed": self.seed}

@@ -70,7 +70,7 @@ def test_every_chapter_takes_the_common_parameters(chapter):
         "recency": 4,
         "choices": 4 + 3,
         "baselines": 1,
-        "centering_in_a_resolver": 3 * 2 + 5,
+        "centering_in_a_resolver": 3 * 2 + 5 + 1,
     }.items(),
 )
 def test_without_training_a_chapter_lists_all_that_it_lacks(chapter, missing, execute, tmp_path):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -59,3 +61,15 @@ def test_a_gain_that_differs_between_documents_is_found(old):
     assert 0 < gap.low < gap.value == pytest.approx(6)
     assert np.isnan(results.gain_gap("new", "old", [], DOCUMENTS).value)
     assert results.by_document("old").tolist() == pytest.approx(old.mean(axis=0))
+
+
+@pytest.mark.parametrize("seeds", [1, 3])
+def test_on_folds_the_interval_covers_each_runs_luck(seeds):
+    rng, fold, covered = np.random.default_rng(0), np.arange(20) % 5, []
+    for _ in range(40):
+        luck = rng.normal(0, 3, (seeds, 5))[:, fold] + rng.normal(0, 1, (seeds, 20))
+        results = replicates(old=np.full((seeds, 20), 50.0), new=50 + luck)
+        rows = results.rows.assign(fold=results.rows.document.str[1:].astype(int) % 5)
+        gain = replace(results, rows=rows).gain("new", "old")
+        covered.append(gain.low < 0 < gain.high)
+    assert np.mean(covered) >= 0.85
