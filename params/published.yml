@@ -45,6 +45,7 @@ recency:
   remembered: 3
 
 centering_in_a_resolver:
+  folds: false
   seeds: [0, 1, 2, 3, 4]
   training: {average: 0.995, epochs: 10}
 

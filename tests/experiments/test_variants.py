@@ -2,6 +2,7 @@ import pytest
 
 from ctlib import InputError, corpora
 from ctlib.evaluation import COUNTS, GAP_COUNTS, conll_f1
+from ctlib.folds import Folds
 from ctlib.study import Study, Variants
 
 SETTINGS = {"embedding": "one-hot", "hidden": 16, "learning_rate": 0.02, "epochs": 6}
@@ -50,3 +51,26 @@ def test_each_table_counts_what_the_saved_resolver_predicts(tmp_path, monkeypatc
     # Each example has one true name, found or missed, under its pronoun's gender.
     assert (gap[..., 0] + gap[..., 2]).tolist() == [[[0, 1], [1, 0]]] * 2
     assert design.lengths("gap").tolist() == [2, 2]
+
+
+def test_on_folds_the_tests_are_pooled_and_another_corpus_has_a_seed_for_each(
+    tmp_path, monkeypatch
+):
+    for fold, splits in enumerate([("train", "dev", "test"), ("train", "test", "dev")]):
+        (tmp_path / f"fold{fold}").mkdir()
+        for name, split in zip(("train", "dev", "test"), splits, strict=True):
+            corpora.write(corpora.load("sample", split), tmp_path / f"fold{fold}/{name}.jsonl")
+    monkeypatch.setattr("ctlib.folds.FOLDS", [str(tmp_path / f"fold{n}") for n in range(2)])
+    design = Variants(Folds(store=tmp_path, reread=False), SETTINGS, ["s2e", "s2e+se"], [1])
+
+    counts = design.counts().query("variant == 's2e'")
+    tested = [[d.id for d in corpora.load("sample", split)] for split in ("test", "dev")]
+    assert counts.groupby("fold").document.agg(list).tolist() == tested
+    assert set(counts.seed) == {1}
+    assert design.dev_scores().shape == (2, 2)
+
+    far = design.transfer_counts("sample").query("variant == 's2e'").set_index("seed")
+    assert set(far.index) == {2, 3}
+    assert (far.loc[[2], list(COUNTS)].values == counts.query("fold == 0")[list(COUNTS)]).all(
+        axis=None
+    )

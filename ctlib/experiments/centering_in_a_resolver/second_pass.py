@@ -123,4 +123,5 @@ def _pronouns(document: Document, links: Mapping[tuple[int, int], tuple[int, int
         for i, m in enumerate(entity)
     }
     words = [(w, w) for w in range(len(document.words)) if is_pronoun(document, Mention(w, w))]
-    return [sum(links.get(word) in (earlier.get(word) or {None}) for word in words), len(words)]
+    right = (links.get(w) in earlier[w] if earlier.get(w) else w not in links for w in words)
+    return [sum(right), len(words)]
