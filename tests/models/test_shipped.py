@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from ctlib import corpora, models
 from ctlib.cli import main
 from ctlib.evaluation import conll_f1, count
@@ -13,12 +15,16 @@ def test_the_head_is_small_and_loads_without_its_encoder():
     assert "frozen roberta-base" in models.load_resolver().run.describe()
 
 
-# These two download roberta-base, and so run only where the corpora were fetched too.
-def test_it_predicts_what_its_published_run_did(data, tmp_path):
-    resolver = models.load_resolver(device="cpu")
-    document = corpora.load("ontogum", "test")[0]
-    published = Study(store=tmp_path).predictions(resolver.run)[document.id]
-    assert conll_f1(count(published, resolver.predict([document])[0])) > 0.95
+# These download roberta-base, and so run only where the corpora were fetched too.
+# Rounding flips close links, and which ones depends on the processor.
+@pytest.mark.parametrize(("precision", "agreement"), [("float32", 0.99), ("auto", 0.9)])
+def test_it_predicts_what_its_published_run_did(data, tmp_path, precision, agreement):
+    resolver = models.load_resolver(device="cpu", precision=precision)
+    documents = corpora.load("ontogum", "test")[:4]
+    published = Study(store=tmp_path).predictions(resolver.run)
+    pairs = zip(documents, resolver.predict(documents), strict=True)
+    counts = sum(count(published[document.id], entities) for document, entities in pairs)
+    assert conll_f1(counts) > agreement
 
 
 def test_an_essay_is_resolved_and_scored(data, tmp_path, capsys):
