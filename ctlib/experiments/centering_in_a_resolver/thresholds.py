@@ -12,6 +12,7 @@ from ctlib.models import Run
 from ctlib.study.study import Study
 
 MOST = 80  # The share of the edges between adjacent sentences that one kind may take.
+LUCK = 0.5  # In dev F1: about what separates two runs of the same settings.
 
 
 def trials(design: Variants, thresholds: Sequence[float]) -> dict[float, Run]:
@@ -36,3 +37,10 @@ def on_dev(study: Study, runs: Mapping[float, Run]) -> tuple[pd.DataFrame, set[s
             "live": bool(shares.min() > 0 and shares.max() <= MOST),
         }
     return pd.DataFrame.from_dict(rows, orient="index"), documents
+
+
+def choose(trial: pd.DataFrame) -> float | None:
+    """Of the live graphs that tie for the best F1, the threshold of the most evenly mixed."""
+    live = trial[trial.live]
+    tied = live[live["dev F1"] >= live["dev F1"].max() - LUCK]
+    return float(tied[list(EDGES)].max(axis=1).idxmin()) if len(tied) else None
