@@ -24,11 +24,10 @@ def f1_scores(counts: ArrayLike) -> dict[str, Any]:
     The last axis of `counts` is `COUNTS`, and each value has the shape of the other axes.
     """
     columns = count_columns(counts, COUNTS)
-    scores: dict[str, Any] = {}
-    for metric, four in zip(METRICS, np.split(columns, len(METRICS)), strict=True):
-        recall, precision = ratio(four[0], four[1]), ratio(four[2], four[3])
-        f1 = ratio(2 * recall * precision, recall + precision)
-        scores[metric] = {"recall": recall, "precision": precision, "f1": f1}
+    recall, precision = ratio(columns[0::4], columns[1::4]), ratio(columns[2::4], columns[3::4])
+    parts = recall, precision, ratio(2 * recall * precision, recall + precision)
+    rows = zip(METRICS, *(part if part.ndim > 1 else part.tolist() for part in parts), strict=True)
+    scores: dict[str, Any] = {m: {"recall": r, "precision": p, "f1": f} for m, r, p, f in rows}
     scores["conll"] = sum(scores[metric]["f1"] for metric in ("muc", "bcub", "ceafe")) / 3
     return scores
 
