@@ -97,3 +97,14 @@ def test_only_the_gold_features_read_the_annotation(resolver):
     gold = len(second_pass.GOLD)
     assert torch.equal(whole[..., :-gold], without[..., :-gold])
     assert not torch.equal(whole, without)
+
+
+def test_a_second_pass_takes_the_bonus_with_the_best_f1_in_training(resolver, monkeypatch):
+    readings = read(resolver, "dev")
+
+    def f1(*bonuses):
+        monkeypatch.setattr(second_pass, "BONUSES", bonuses)
+        table = second_pass.tested(readings, readings)
+        return conll_f1(table[table.variant == "overlap"][list(COUNTS)].sum())
+
+    assert f1(-50, 0, 50) == f1(0) > max(f1(-50), f1(50))

@@ -5,6 +5,7 @@ for pronouns and one for other spans. Its loss is the first pass's.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,14 +15,15 @@ from torch import Tensor
 
 from ctlib.centering.roles import is_pronoun
 from ctlib.document import Document, Mention
-from ctlib.evaluation import COUNTS, count
+from ctlib.evaluation import COUNTS, conll_f1, count
 from ctlib.experiments.centering_in_a_resolver.pairs import CENTERING, DISTANCE, OVERLAP, Discourse
 from ctlib.models.base import Resolver
 from ctlib.models.passages import Passage, passages
-from ctlib.models.spans import NEVER, Ranking, cluster, marginal_loss
+from ctlib.models.spans import NEVER, Ranking, Span, cluster, marginal_loss
 
 SHORTLIST = 8
 PENALTY = 1.0  # On the squared weights, against a loss that is summed over all spans.
+BONUSES = (0, 0.5, 1, 1.5, 2)  # For every link. F1 gains from some that are likelier wrong.
 PLAIN = ("score", *DISTANCE, *OVERLAP)
 GOLD = tuple(f"gold {name}" for name in CENTERING)
 FEATURES = (*PLAIN, *CENTERING, *GOLD)
@@ -80,12 +82,22 @@ def tested(training: Sequence[Reading], test: Sequence[Reading]) -> pd.DataFrame
     rows = []
     for variant, names in PASSES.items():
         weights = fit(training, names)
-        for document, first, features, pronoun, _ in test:
-            added = (features * weights[pronoun, None]).sum(dim=-1)
-            links = dict(first._replace(scores=first.scores + added).links())
-            counts = count(document.entities, cluster(links.items()))
-            rows.append((variant, document.id, *counts, *_pronouns(document, links)))
+        bonus = max(BONUSES, key=partial(_f1, training, weights)) if names else 0
+        for reading in test:
+            document, links = reading.document, _links(reading, weights, bonus)
+            counts = count(document.entities, cluster(links))
+            rows.append((variant, document.id, *counts, *_pronouns(document, dict(links))))
     return pd.DataFrame(rows, columns=["variant", "document", *COUNTS, "right", "pronouns"])
+
+
+def _links(reading: Reading, weights: Tensor, bonus: float) -> list[tuple[Span, Span]]:
+    added = (reading.features * weights[reading.pronoun, None]).sum(dim=-1)
+    return reading.ranking._replace(scores=reading.ranking.scores + added).links(bonus)
+
+
+def _f1(readings: Sequence[Reading], weights: Tensor, bonus: float) -> float:
+    counts = [count(r.document.entities, cluster(_links(r, weights, bonus))) for r in readings]
+    return float(conll_f1(np.sum(counts, axis=0)))
 
 
 def _shortlist(resolver: Resolver, document: Document) -> Ranking:
@@ -115,7 +127,7 @@ def _fit(scores: Tensor, features: Tensor, correct: Tensor) -> Tensor:
     return weights.detach()
 
 
-def _pronouns(document: Document, links: Mapping[tuple[int, int], tuple[int, int]]) -> list[int]:
+def _pronouns(document: Document, links: Mapping[Span, Span]) -> list[int]:
     """How many pronouns are linked into their entity, or rightly left alone, and of how many."""
     earlier = {
         (m.start, m.end): {(other.start, other.end) for other in entity[:i]}
