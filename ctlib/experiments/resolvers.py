@@ -25,6 +25,7 @@ TIMED_DOCUMENTS, STAND_IN_DOCUMENTS = 3, 30
 
 # Each is a named run, or training settings.
 PUBLISHED: dict[str, Any] = {
+    "C2F, fine-tuned": "strong",
     "C2F, vote": {
         "model": "c2f+vote",
         "members": 3,

@@ -42,4 +42,4 @@ def load_resolver(
     from ctlib.models.saving import load
 
     path = Path(folder or Path(__file__).parent / "shipped").expanduser()
-    return load(path, device, precision=precision if folder else precision or "auto")
+    return load(path, device, precision=precision)
