@@ -1,12 +1,14 @@
 """The resolvers' speed, accuracy and memory, each beside its baseline.
 
     python benchmarks/resolvers.py inference short accuracy training memory
+    python benchmarks/resolvers.py tuning
 
-`inference` compares with fastcoref if it is installed. Together they take about ten minutes.
+`inference` compares with fastcoref if it is installed. Together they take about fifteen minutes.
 """
 
 import argparse
 import logging
+import resource
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -28,9 +30,11 @@ from ctlib.models.cost import measure
 from ctlib.models.devices import describe_device
 from ctlib.models.encoders import Frozen
 from ctlib.models.passages import excerpt, passages
+from ctlib.models.precision import choose_precision
 from ctlib.models.pretrained import load_pretrained
 from ctlib.models.training import train
 from ctlib.models.transformer import subwords
+from ctlib.study import NAMED_RUNS
 
 CPU = torch.device("cpu")
 ENCODER = Run().encoder
@@ -197,8 +201,22 @@ def memory() -> None:
     print(f"Incremental, 10,000 and 100,000 words: {peaks[0]:.0f} and {peaks[1]:.0f} MB")
 
 
+def tuning() -> None:
+    """Peak memory after each epoch of adapters on the longest document. Run it by itself."""
+    longest = [max(corpora.load("ontogum", "train"), key=lambda document: len(document.words))]
+    base = replace(NAMED_RUNS["strong"], epochs=4)
+    large = replace(base, encoder="FacebookAI/roberta-large", layers=(2, 14, 17, 20))
+    for run in (base, replace(large, trained_layers=14)):
+        precision = choose_precision("auto", run, CPU, training=True)
+        with tempfile.TemporaryDirectory() as folder:
+            epochs = train(run, longest, CPU, Path(folder, "state"), precision=precision)
+            peaks = [resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6 for _ in epochs]
+        print(f"{run.encoder}, {precision}, {len(longest[0].words):,} words:", end=" ")
+        print(*(f"{peak:.1f}" for peak in peaks), "GB")
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (inference, short, accuracy, training, memory)}
+    parts = {part.__name__: part for part in (inference, short, accuracy, training, memory, tuning)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     chosen = parser.parse_args().parts

@@ -14,6 +14,7 @@ centering_in_a_resolver:
   heads: 8
   centers: 5
   threshold: 0.8
+  own_centers: true
   tried: []
   mechanism: aggregation
   second_pass: false

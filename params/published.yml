@@ -45,9 +45,8 @@ recency:
   remembered: 3
 
 centering_in_a_resolver:
-  folds: false
   seeds: [0, 1, 2, 3, 4]
-  training: {average: 0.995, epochs: 10}
+  training: {hidden: 64, average: 0.99, epochs: 6}
 
 choices:
   <<: *pair

@@ -20,13 +20,7 @@ strong_vs_weak: &pair
 
 centering_in_a_resolver:
   training: {embedding: one-hot, hidden: 16, learning_rate: 0.01, epochs: 2}
-  mechanism: edges
-  own_centers: true
-  threshold: 0.4
   tried: [0.2]
-  controls: [shuffled, distance, gold-transitions, gold-overlap, aggregated-overlap]
-  control_seeds: 1
-  second_pass: true
   gap: false
   transfer: sample
 

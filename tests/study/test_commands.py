@@ -77,7 +77,7 @@ def test_a_sweep_lists_and_trains_what_is_missing(ctlib, tmp_path):
     [missing] = json.loads(ctlib("sweep", "-f", file, "--dry-run", "--json"))
     assert missing["seed"] == 2
     variants = {"training": {"embedding": "one-hot"}, "controls": ["shuffled"], "control_seeds": 1}
-    file.write_text(json.dumps(params | variants | {"tried": [0.5, 0.8]}))
+    file.write_text(json.dumps(params | variants | {"tried": [0.4, 0.8]}))
     listed = ctlib("sweep", "centering_in_a_resolver", "-f", file, "--dry-run", "--json")
     assert len(json.loads(listed)) == 3 * 2 + 1 + 1  # One other threshold is tried.
     file.write_text(json.dumps(params | {"seedz": [3]}))

@@ -25,13 +25,14 @@ SHORTLIST = 8
 PENALTY = 1.0  # On the squared weights, against a loss that is summed over all spans.
 BONUSES = (0, 0.5, 1, 1.5, 2)  # For every link. F1 gains from some that are likelier wrong.
 PLAIN = ("score", *DISTANCE, *OVERLAP)
-GOLD = tuple(f"gold {name}" for name in CENTERING)
+GOLD = tuple(f"gold {name}" for name in (*CENTERING, *OVERLAP))
 FEATURES = (*PLAIN, *CENTERING, *GOLD)
 PASSES = {
     "first pass": (),
     "overlap": PLAIN,
     "centering": (*PLAIN, *CENTERING),
-    "gold centering": (*PLAIN, *GOLD),
+    "gold centering": (*PLAIN, *GOLD[: len(CENTERING)]),
+    "gold overlap": (*PLAIN, *GOLD[len(CENTERING) :]),
 }
 
 
@@ -56,7 +57,7 @@ def read(resolver: Resolver, document: Document) -> Reading:
         discourse = Discourse(document, entities)
         for i, candidates in enumerate(ranking.candidates.tolist()):
             for j, row in enumerate(discourse.features(spans[i], (spans[c] for c in candidates))):
-                for name in row.keys() & (CENTERING if prefix else row):
+                for name in row.keys() - (DISTANCE if prefix else ()):
                     features[i, j, column[prefix + name]] = row[name]
     possible = ranking.scores > NEVER / 2
     features[..., 0] = ranking.scores * possible
