@@ -16,6 +16,8 @@ _LIKE_BERT = ("bert", "roberta", "xlm-roberta", "camembert")
 # memory would grow for epochs. It reads these limits when it first multiplies in bfloat16.
 for _limit in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
     os.environ.setdefault(_limit, "64")
+# Unless it reads this when it starts, ONNX Runtime reports its use to its makers.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 class Pretrained(nn.Module):

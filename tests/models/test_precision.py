@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -74,6 +77,17 @@ def test_a_converted_encoder_is_cached_and_rebuilt_if_damaged(
         assert path.read_bytes() == whole
     monkeypatch.setattr(int8, "_convert", None)
     assert torch.equal(encoder_in("int8", run)(passage), expected)
+
+
+def test_int8_leaves_no_telemetry(tiny, small, fit, tmp_path):
+    saving.save(fit(small(encoder=tiny())), tmp_path)
+    code = "from ctlib.models import load_resolver; load_resolver('.', 'cpu', 'int8').predict([t])"
+    code = f"from ctlib.corpora import from_brackets; t = from_brackets('[Ana/subj] left.'); {code}"
+    env = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
+    env.pop("ORT_DISABLE_TELEMETRY")
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=env, check=True)
+    assert [*tmp_path.glob("data/encoders/*.onnx")]
+    assert not [*tmp_path.rglob(".onnxruntime")]
 
 
 def test_auto_takes_the_fastest_that_the_run_can_use(tiny, small, monkeypatch):
