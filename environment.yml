@@ -15,6 +15,9 @@ dependencies:
   - filelock=4.2.0
   - pyyaml=6.0.3
   - tqdm=4.70.1
+  - pydantic=2.14.1
+  - cyclopts=4.25.2
+  - rich=15.0.0
   # Models. OpenBLAS is the library that R links to, and it outruns MKL on AMD processors.
   - libblas=*=*openblas
   - pytorch=2.13.0=cpu_generic*
@@ -35,14 +38,12 @@ dependencies:
   - jupyter-book=1.0.4.post1
   - papermill=2.7.0
   - ipykernel=7.4.0
-  - pydantic=2.14.1
   - matplotlib-base=3.11.2
   - seaborn=0.13.2
   - altair=6.3.0
   - vl-convert-python=1.9.0
   - mathjax=3.2.2
   - jupyterlab=4.6.4
-  - jupyterlab-myst=2.4.2
   # Checks
   - pytest=9.1.1
   - hypothesis=6.170.1

@@ -92,7 +92,8 @@ class Document:
 
     `singletons` declares whether entities with one mention are annotated. `speakers` has one
     name a sentence, "" where it is unknown, or is empty if the source names none. `empty_nodes`
-    has the offsets of words that are not in the text, such as dropped subjects.
+    has the offsets of words that are not in the text, such as dropped subjects. `annotated` is
+    false if the source says nothing of coreference, as plain text does.
     """
 
     id: str
@@ -106,6 +107,7 @@ class Document:
     genre: str = ""
     empty_nodes: tuple[int, ...] = ()
     origin: Origin | None = field(default=None, compare=False)
+    annotated: bool = field(default=True, compare=False)
 
     @property
     def sentences(self) -> tuple[range, ...]:
