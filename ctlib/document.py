@@ -1,8 +1,10 @@
 """The one immutable Document. Every offset counts words from the document's start, from 0."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 from zlib import crc32
 
@@ -93,7 +95,8 @@ class Document:
     `singletons` declares whether entities with one mention are annotated. `speakers` has one
     name a sentence, "" where it is unknown, or is empty if the source names none. `empty_nodes`
     has the offsets of words that are not in the text, such as dropped subjects. `annotated` is
-    false if the source says nothing of coreference, as plain text does.
+    false if the source says nothing of coreference, as plain text does. `offsets` says where each
+    word starts and stops in the text as it was given, if the document was made from one.
     """
 
     id: str
@@ -108,6 +111,7 @@ class Document:
     empty_nodes: tuple[int, ...] = ()
     origin: Origin | None = field(default=None, compare=False)
     annotated: bool = field(default=True, compare=False)
+    offsets: tuple[tuple[int, int], ...] = field(default=(), compare=False)
 
     @property
     def sentences(self) -> tuple[range, ...]:
@@ -128,7 +132,7 @@ class Document:
 
 def seed_of(document: Document, *seeds: int) -> list[int]:
     """A seed that no other document, and no order of the files, can affect."""
-    return [crc32(document.id.encode()), *seeds]
+    return [crc32(document.id.encode(errors="backslashreplace")), *seeds]
 
 
 def shuffle(document: Document, *seeds: int) -> Document:
@@ -141,46 +145,42 @@ def shuffle(document: Document, *seeds: int) -> Document:
 
 def reorder(document: Document, order: Sequence[int]) -> Document:
     """Keep sentence `order[i]` at place i. A span over two keeps its part in the first."""
-    before = document.sentences
-    sentences = [before[i] for i in order]
-    old = [word for sentence in sentences for word in sentence]
+    bounds = (*document.sentence_starts, len(document.words))
+    sentences = [range(bounds[i], bounds[i + 1]) for i in order]
+    old = list(chain.from_iterable(sentences))
     new = {word: place for place, word in enumerate(old)} | {-1: -1}  # -1 heads a root.
-    last = {word: sentence[-1] for sentence in sentences for word in sentence}
 
-    def span(start: int, end: int) -> tuple[int, int]:
-        return new[start], new[min(end, last[start])]
+    def pick(column: Sequence, items: Sequence[int] = old) -> tuple:
+        return tuple([column[i] for i in items]) if column else ()
 
-    def move(mention: Mention) -> Mention:
-        stop = last[mention.start]
-        gaps = tuple(new[word] for word in mention.gaps if word <= stop)
-        head = None if mention.head is None or mention.head > stop else new[mention.head]
-        return Mention(*span(mention.start, mention.end), gaps, head)
+    def cut(start: int, end: int) -> int:
+        return min(end, bounds[bisect_right(bounds, start)] - 1)
 
-    def pick(column: Sequence[str]) -> tuple[str, ...]:
-        return tuple(column[word] for word in old)
-
-    if syntax := document.syntax:
-        syntax = replace(
-            syntax,
-            lemmas=pick(syntax.lemmas),
-            upos=pick(syntax.upos),
-            xpos=pick(syntax.xpos),
-            features=pick(syntax.features),
-            heads=tuple(new[syntax.heads[word]] for word in old),
-            relations=pick(syntax.relations),
-        )
-    if arguments := document.arguments:
-        kept = (Argument(*span(a.start, a.end), a.label) for a in arguments if a.start in new)
-        arguments = tuple(sorted(kept))
-    ids = document.origin.sentence_ids if document.origin else ()
+    entities = defaultdict(list)
+    for number, entity in enumerate(document.entities):
+        for m in entity:
+            if m.start in new:
+                end = cut(m.start, m.end)
+                gaps = tuple(new[word] for word in m.gaps if word <= end)
+                head = None if m.head is None or m.head > end else new[m.head]
+                entities[number].append(Mention(new[m.start], new[end], gaps, head))
+    syntax, arguments = document.syntax, document.arguments
+    if syntax:
+        tags = map(pick, (syntax.lemmas, syntax.upos, syntax.xpos, syntax.features))
+        heads = pick(new, pick(syntax.heads))
+        syntax = Syntax(*tags, heads, pick(syntax.relations), syntax.source)
+    if arguments:
+        kept = [a for a in arguments if a.start in new]
+        arguments = tuple(sorted(Argument(new[s], new[cut(s, e)], label) for s, e, label in kept))
     return replace(
         document,
-        origin=Origin("", tuple(ids[i] for i in order)) if len(ids) == len(before) else None,
         words=pick(document.words),
         sentence_starts=tuple(accumulate(map(len, sentences), initial=0))[:-1],
-        entities=as_entities([move(m) for m in e if m.start in new] for e in document.entities),
+        entities=as_entities(entities.values()),
         syntax=syntax,
         arguments=arguments,
-        speakers=document.speakers and tuple(document.speakers[i] for i in order),
+        speakers=pick(document.speakers, order),
         empty_nodes=tuple(sorted(new[word] for word in document.empty_nodes if word in new)),
+        offsets=pick(document.offsets),
+        origin=None,
     )

@@ -43,3 +43,10 @@ def test_rarer_annotation_moves_too_and_a_span_stays_in_one_sentence():
     assert [(mixed.text(m), m.head) for m in mixed.entities[0]] == [("c e", 2), ("b", None)]
     assert mixed.arguments == (Argument(3, 4, "ARG0"),)
     assert (mixed.speakers, mixed.empty_nodes) == (("second", "first"), (3,))
+
+
+def test_character_offsets_stay_with_their_words():
+    offsets = ((0, 1), (2, 3), (5, 6))
+    document = Document("d", tuple("abc"), (0, 2), offsets=offsets)
+    assert reorder(document, [1, 0]).offsets == ((5, 6), (0, 1), (2, 3))
+    assert reorder(document, [1]).offsets == ((5, 6),)
