@@ -55,6 +55,11 @@ def resolver_class(name: str) -> "type[Resolver]":
     return _classes[name]
 
 
+def extends(name: str, other: str) -> bool:
+    """Whether the class of one model is a subclass of another's."""
+    return name in _classes and _classes.get(other) in _classes[name].__mro__
+
+
 def check_model(name: str) -> None:
     if name not in {*BUILT_IN, *_classes, *_stored}:
         _import_users_modules()

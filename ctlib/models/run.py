@@ -1,162 +1,202 @@
 """The settings that determine a trained resolver. Importing this does not load torch."""
 
-import difflib
-import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from ctlib.errors import InputError
-from ctlib.models.registry import BUILT_IN, admit, check_model
+from ctlib.migrations import FIRST_SETTINGS
+from ctlib.models.registry import BUILT_IN, admit, check_model, extends
+from ctlib.options import Options
 
 PRECISIONS = ("auto", "float32", "bfloat16", "int8")  # Like the device, no setting of a run.
 # spaCy's medium pipeline will not do: its pruned table gives unlike words one vector.
 ENCODERS = {"contextual": "FacebookAI/roberta-base", "static": "en_core_web_lg", "one-hot": ""}
 GOLD_GRAPHS = ("gold-transitions", "gold-overlap")
 GIVEN_GRAPHS = ("distance", *GOLD_GRAPHS)  # The model chooses no centers for these.
-_CHOICES = {
-    "embedding": ENCODERS,
-    "graph": ("learned", "shuffled", *GIVEN_GRAPHS),
-    "mechanism": ("aggregation", "edges"),
-    "side": ("candidate", "query", "both"),
+
+_OF_CENTERS = ("heads", "centers", "threshold", "own_centers")
+_OF_ONE_MODEL = {
+    "s2e+se_ct": (*_OF_CENTERS, "graph", "mechanism", "side"),
+    "c2f+vote": ("members", "partner", "partner_layers"),
+    "corefqa": ("reader", "reader_layers", "reach", "questions"),
 }
 
-# Settings that one model alone reads. Elsewhere they are reset, so that they name no new run.
-_CHOOSE_CENTERS = ("heads", "centers", "threshold", "own_centers")
-_OWNERS = {
-    **dict.fromkeys((*_CHOOSE_CENTERS, "graph", "mechanism", "side"), "s2e+se_ct"),
-    **dict.fromkeys(("members", "partner", "partner_layers"), "c2f+vote"),
-    **dict.fromkeys(("reader", "reader_layers", "reach", "questions"), "corefqa"),
-}
-_SHARES = {"fraction", "ratio"}
-_PROBABILITIES = {"dropout", "average", "threshold"}
-_MAY_BE_ZERO = {"seed", "overlap", "trained_layers", "lstm", "pretraining", "reader_layers"}
-_MAY_BE_ZERO |= {"adapters", "crops", "copies"}
+
+def _layer_numbers(value: Any, info: ValidationInfo) -> tuple[int, ...]:
+    if isinstance(value, list | tuple) and value:
+        if all(type(layer) is int and layer >= 0 for layer in value):
+            return tuple(value)
+    raise InputError(f"{info.field_name} must be a list of layer numbers from 0, not {value!r}")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Run:
-    """How to train one resolver. The manual's page on resolvers describes each setting.
+Layers = Annotated[tuple[int, ...], BeforeValidator(_layer_numbers)]
+Share = Annotated[float, Field(gt=0, le=1)]
+Probability = Annotated[float, Field(ge=0, lt=1)]
 
-    Stored runs are keyed by the settings that differ from these defaults, so a new setting may
-    be added, but a default may never change.
-    """
+
+class Run(Options):
+    """How to train one resolver."""
 
     model: str = "c2f"
+    """c2f, c2f+vote, s2e, s2e+se, s2e+se_ct, incremental, corefqa, or one that you registered."""
     gold_mentions: bool = False
-    # Words
-    embedding: str = "contextual"
-    encoder: str = ""
-    layers: tuple[int, ...] = (1, 8, 10)
-    window: int = 512
-    overlap: int = 128
-    trained_layers: int = 0
-    adapters: int = 0
-    lstm: int = 0
-    # Spans and pairs
-    hidden: int = 128
-    ffnn: int = 128
-    width: int = 30
-    ratio: float = 0.25
-    antecedents: int = 16
-    order: int = 1
-    word_match: bool = False
-    link_bias: float = 0.0
-    # The heads of c2f+vote
-    members: int = 2
-    partner: str = ""
-    partner_layers: tuple[int, ...] = (1, 8, 10)
-    # The transition graph of s2e+se_ct
-    heads: int = 8
-    centers: int = 5
-    threshold: float = 0.8
-    own_centers: bool = False
-    graph: str = "learned"
-    mechanism: str = "aggregation"
-    side: str = "candidate"
-    # The questions of CorefQA
-    reader: str = "distilbert/distilbert-base-cased-distilled-squad"
-    reader_layers: int = 2
-    reach: int = 40
-    questions: int = 12
-    # Training
-    fraction: float = 1.0
-    seed: int = 0
-    epochs: int = 20
-    pretraining: int = 0
-    crops: int = 0
-    learning_rate: float = 1e-3
-    encoder_learning_rate: float = 2e-5
-    dropout: float = 0.15
-    average: float = 0.0
-    # Shuffled copies of each test document that every checkpoint reads, for the calibrated score
-    copies: int = 0
+    """Link the annotated mentions instead of finding mentions."""
 
-    def __post_init__(self) -> None:
-        check_model(_checked("model", self.model, ""))
-        ours = self.model in BUILT_IN  # A user's own model may read any setting.
-        for field in fields(self):
-            value = _checked(field.name, getattr(self, field.name), field.default)
-            used = _OWNERS.get(field.name, self.model) == self.model or not ours
-            if field.name in _CHOOSE_CENTERS and self.graph in GIVEN_GRAPHS:
-                used = False
-            object.__setattr__(self, field.name, value if used else field.default)
-        for name, choices in _CHOICES.items():
-            if getattr(self, name) not in choices:
-                raise InputError(
-                    f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}"
-                )
-        if not self.encoder or self.embedding == "one-hot":
-            object.__setattr__(self, "encoder", ENCODERS[self.embedding])
-        if self.overlap > self.window // 2:
-            raise InputError(f"overlap must be at most half the window of {self.window}")
-        chooses = self.model == "s2e+se_ct" and self.graph not in GIVEN_GRAPHS
-        if chooses and self.hidden % self.heads:
-            raise InputError(f"heads must divide hidden, which is {self.hidden}")
-        if ours and self.mechanism == "edges" and self.side != "candidate":
-            raise InputError("side is a setting of the mechanism aggregation")
-        if ours and self.model not in ("c2f", "c2f+vote") and (self.order > 1 or self.word_match):
-            raise InputError("order and word_match are settings of the model c2f")
-        if self.partner and self.members < 2:
-            raise InputError("a partner needs at least 2 members")
-        if self.fine_tuned and self.embedding != "contextual":
-            setting = "adapters" if self.adapters else "trained_layers"
-            raise InputError(f"{setting} needs the contextual embedding")
+    embedding: Literal["contextual", "static", "one-hot"] = "contextual"
+    """How words become vectors."""
+    encoder: str = ""
+    """A transformers name or folder (FacebookAI/roberta-base if empty). For static words, a GloVe
+    text file or a spaCy pipeline (en_core_web_lg if empty)."""
+    layers: Layers = (1, 8, 10)
+    """The encoder's layers that are joined. Those above the last are dropped."""
+    window: Annotated[int, Field(ge=8)] = 512
+    """Subwords that a transformer reads at once."""
+    overlap: NonNegativeInt = 128
+    """Subwords that adjacent windows share."""
+    trained_layers: NonNegativeInt = 0
+    """How many top layers of the encoder train; all of them train the embeddings too. With 0 and
+    no adapters, the encoder is frozen and its features are cached."""
+    adapters: NonNegativeInt = 0
+    """The rank of adapters that train in place of the encoder's own weights: in every layer, or in
+    the top trained_layers."""
+    lstm: NonNegativeInt = 0
+    """Size of a bidirectional LSTM over the words, which gives static and one-hot words context."""
+
+    hidden: PositiveInt = 128
+    """Size of each part of a span."""
+    ffnn: PositiveInt = 128
+    """Size of C2F's feed-forward networks."""
+    width: PositiveInt = 30
+    """The longest mention, in words."""
+    ratio: Share = 0.25
+    """Spans kept for each word."""
+    antecedents: PositiveInt = 16
+    """C2F and CorefQA: the length of each span's shortlist."""
+    order: Annotated[int, Field(ge=1, le=2)] = 1
+    """C2F: 2 for second-order inference."""
+    word_match: bool = False
+    """C2F: add features for the words that two spans share."""
+    link_bias: Annotated[float, Field(ge=-100, le=100)] = 0.0
+    """Added to each link's score when predicting, to trade precision for recall."""
+
+    members: PositiveInt = 2
+    """c2f+vote: how many C2F heads vote."""
+    partner: str = ""
+    """c2f+vote: a second, frozen transformer that every other head reads."""
+    partner_layers: Layers = (1, 8, 10)
+    """c2f+vote: the partner's layers that are joined."""
+
+    heads: PositiveInt = 8
+    """s2e+se_ct: attention heads."""
+    centers: PositiveInt = 5
+    """s2e+se_ct: the size of Cf."""
+    threshold: Probability = 0.4
+    """s2e+se_ct: the cosine above which two centers are the same."""
+    own_centers: bool = True
+    """s2e+se_ct: compare centers in a projection of their own. Without it nearly all match."""
+    graph: Literal["learned", "shuffled", "distance", "gold-transitions", "gold-overlap"] = (
+        "learned"
+    )
+    """s2e+se_ct: the learned graph, or a control. A gold one reads the annotation to predict."""
+    mechanism: Literal["aggregation", "edges"] = "aggregation"
+    """s2e+se_ct: how the graph reaches a pair's score. edges learns a score for each kind."""
+    side: Literal["candidate", "query", "both"] = "candidate"
+    """s2e+se_ct: whose sentence is aggregated over the graph."""
+
+    reader: str = "distilbert/distilbert-base-cased-distilled-squad"
+    """CorefQA: the question-answering model."""
+    reader_layers: NonNegativeInt = 2
+    """CorefQA: the reader's top layers that train."""
+    reach: PositiveInt = 40
+    """CorefQA: words read on each side of a mention."""
+    questions: PositiveInt = 12
+    """CorefQA: questions in a training step."""
+
+    fraction: Share = 1.0
+    """The share of the training documents that is used. The seed chooses which."""
+    seed: NonNegativeInt = 0
+    """Decides every random choice in training."""
+    epochs: PositiveInt = 20
+    """Passes over the training documents. Each is a checkpoint."""
+    pretraining: NonNegativeInt = 0
+    """Earlier epochs that train Incremental as C2F, or CorefQA's proposal alone."""
+    crops: NonNegativeInt = 0
+    """Random excerpts of two to ten sentences that join each step, for a model that must serve
+    short texts. It also keeps eight more spans than ratio allows."""
+    learning_rate: PositiveFloat = 1e-3
+    """Of the head."""
+    encoder_learning_rate: PositiveFloat = 2e-5
+    """Of any transformer that trains."""
+    dropout: Probability = 0.15
+    """Dropout on the word vectors, and in s2e's projections."""
+    average: Probability = 0.0
+    """The decay of a running mean of the weights, which then predicts."""
+    copies: NonNegativeInt = 0
+    """Shuffled copies of each test document that every checkpoint reads, for the calibrated
+    score."""
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Self:
-        """A run from notebook parameters or a file. An unknown or ill-typed setting is named."""
-        names = [field.name for field in fields(cls)]
-        for name in settings:
-            if name not in names:
-                near = difflib.get_close_matches(str(name), names, n=1)
-                hint = f"did you mean {near[0]!r}?" if near else f"known: {', '.join(names)}"
-                raise InputError(f"unknown training setting {name!r}; {hint}")
-        return cls(**settings)
+        """A run from notebook parameters or a file."""
+        return cls(**{str(name): value for name, value in settings.items()})
 
     @classmethod
     def stored(cls, settings: Mapping[str, Any]) -> Self:
-        """The run in a store's record, whose model need not be registered in this process."""
-        admit(settings.get("model", cls.model))
+        """The run that a record describes. Its model need not be registered in this process."""
+        settings = {**FIRST_SETTINGS, **settings}
+        admit(settings["model"])
         return cls.of(settings)
 
-    def changes(self) -> dict[str, Any]:
-        """The settings that differ from the defaults."""
-        values = ((field, getattr(self, field.name)) for field in fields(self))
-        return {field.name: value for field, value in values if value != field.default}
+    def identity(self) -> dict[str, Any]:
+        """The settings that a run's id is made from. No default takes part in them."""
+        foreign = self._foreign()
+        own = {name: value for name, value in self if name not in foreign}
+        return {name: value for name, value in own.items() if value != FIRST_SETTINGS[name]}
+
+    def essential(self) -> Self:
+        """The run with each setting that it never reads at a fixed value."""
+        if self.model not in BUILT_IN:  # A user's own model may read any.
+            return self
+        s2e = self.model.startswith("s2e")
+        reader = self.model == "corefqa"
+        read = {
+            "layers": self.embedding == "contextual",
+            "window": self.transformers(),
+            "overlap": self.transformers(),
+            "partner_layers": self.partner,
+            "encoder_learning_rate": self.fine_tuned or (reader and self.reader_layers),
+            "ffnn": not s2e and not reader,
+            "antecedents": not s2e and (self.model != "incremental" or self.pretraining),
+            "ratio": not self.gold_mentions,
+        }
+        return self.replace(**{name: FIRST_SETTINGS[name] for name in read if not read[name]})
 
     def pretrained(self) -> dict[str, str]:
         """The settings that name a pretrained part which this run uses."""
-        reader = self.reader if self.model == "corefqa" else ""
-        parts = {"encoder": self.encoder, "partner": self.partner, "reader": reader}
+        parts = {"encoder": self.encoder, "partner": self.partner}
+        if self.model == "corefqa":
+            parts["reader"] = self.reader
         return {setting: name for setting, name in parts.items() if name}
 
     def transformers(self) -> dict[str, str]:
         """The pretrained parts that are transformers, and not static vectors."""
-        parts = self.pretrained().items()
-        return {s: name for s, name in parts if s != "encoder" or self.embedding == "contextual"}
+        parts = self.pretrained()
+        if self.embedding == "static":
+            del parts["encoder"]
+        return parts
 
     @property
     def fine_tuned(self) -> bool:
@@ -166,74 +206,96 @@ class Run:
     @property
     def control(self) -> str | None:
         """The intervention that keeps this run out of the main comparisons, if any."""
-        edges = "edge scores on " * (self.mechanism == "edges")
-        changes = {
+        graph = f"a {self.graph} graph"
+        if self.mechanism == "edges":
+            graph = f"edge scores on {graph}"
+        interventions = {
             "gold mentions": self.gold_mentions,
-            f"{edges}a {self.graph} graph": self.graph != "learned",
+            graph: self.graph != "learned",
             "aggregation on the query side": self.side == "query",
             "aggregation on both sides": self.side == "both",
         }
-        return " and ".join(name for name, made in changes.items() if made) or None
+        return " and ".join(name for name, made in interventions.items() if made) or None
 
     def describe(self) -> str:
         """A phrase that says what is trained, and on how much."""
-        source = Path(self.encoder).name
+        share = "all" if self.fraction == 1 else f"{100 * self.fraction:g}% of the"
+        phrase = f"{self._model_in_words()} on {self._encoder_in_words()}, "
+        phrase += f"trained for {_counted(self.epochs, 'epoch')} on {share} training documents"
+        if self.control:
+            phrase += f", with {self.control}"
+        return phrase
+
+    def _model_in_words(self) -> str:
+        titles = {"incremental": "Incremental", "corefqa": "CorefQA", "c2f": "C2F"}
+        order = "second-order " if self.order == 2 else ""
+        if self.model == "c2f+vote":
+            return f"a vote of {_counted(self.members, f'{order}C2F head')}"
+        return order + titles.get(self.model, self.model)
+
+    def _encoder_in_words(self) -> str:
+        name = Path(self.encoder).name
         words = {
-            "contextual": f"{'fine-tuned' if self.fine_tuned else 'frozen'} {source}",
-            "static": f"the static vectors of {source}",
+            "contextual": f"fine-tuned {name}" if self.fine_tuned else f"frozen {name}",
+            "static": f"the static vectors of {name}",
             "one-hot": "one-hot words",
         }[self.embedding]
         if self.adapters:
             words += f" (adapters of rank {self.adapters})"
         if self.partner:
             words += f" and frozen {Path(self.partner).name}"
-        model = {"c2f": "C2F", "incremental": "Incremental", "corefqa": "CorefQA"}
-        order = "second-order " if self.order == 2 else ""
-        name = order + model.get(self.model, self.model)
-        if self.model == "c2f+vote":
-            name = f"a vote of {self.members} {order}C2F head{'s' * (self.members > 1)}"
-        share = "all" if self.fraction == 1 else f"{100 * self.fraction:g}% of the"
-        return (
-            f"{name} on {words}, trained for {self.epochs} "
-            f"epoch{'s' * (self.epochs > 1)} on {share} training documents"
-            + (f", with {self.control}" if self.control else "")
-        )
+        return words
 
+    def _foreign(self) -> set[str]:
+        """The settings that belong to another model or graph, and so name no new run."""
+        foreign: set[str] = set()
+        if self.graph in GIVEN_GRAPHS:
+            foreign.update(_OF_CENTERS)
+        for model, settings in _OF_ONE_MODEL.items():
+            if self.model in BUILT_IN and self.model != model:
+                foreign.update(settings)
+        return foreign
 
-def _checked(name: str, value: Any, default: Any) -> Any:
-    """The value in the type of its default, if it is of that kind and in range."""
-    if isinstance(default, tuple):
-        listed = isinstance(value, list | tuple) and value
-        if listed and all(type(layer) is int and layer >= 0 for layer in value):
-            return tuple(value)
-        raise InputError(f"{name} must be a list of layer numbers from 0, not {value!r}")
-    if isinstance(default, float) and type(value) is int:
-        value = float(value)
-    if type(value) is not type(default):
-        kind = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
-        cause = f"{name} must be {kind[type(default)]}, not {value!r}"
+    @field_validator("learning_rate", "encoder_learning_rate", mode="before")
+    @classmethod
+    def _explain_yaml(cls, value: Any, info: ValidationInfo) -> Any:
         if isinstance(value, str) and re.fullmatch(r"\d+e-\d+", value):
-            cause += f"; in YAML, write {value.replace('e', '.0e')}"
-        raise InputError(cause)
-    if not isinstance(default, bool | str):
-        _check_range(name, value)
-    return value
+            advice = f"in YAML, write {value.replace('e', '.0e')}"
+            raise InputError(f"{info.field_name} must be a number, not {value!r}; {advice}")
+        return value
+
+    @model_validator(mode="after")
+    def _settle(self) -> Self:
+        """Fill in the settings that follow from others, and refuse those that clash."""
+        check_model(self.model)
+        settings = vars(self)
+        for name in self._foreign():
+            settings[name] = type(self).model_fields[name].default
+        if self.model not in BUILT_IN and not extends(self.model, "s2e+se_ct"):
+            # Every setting is in the id of a user's model, which s2e+se_ct's defaults must not move.
+            for name in set(_OF_CENTERS) - self.model_fields_set - self._foreign():
+                settings[name] = FIRST_SETTINGS[name]
+        if not self.encoder or self.embedding == "one-hot":
+            settings["encoder"] = ENCODERS[self.embedding]
+        self._refuse_clashes()
+        return self
+
+    def _refuse_clashes(self) -> None:
+        if self.overlap > self.window // 2:
+            raise InputError(f"overlap must be at most half the window of {self.window}")
+        if self.partner and self.members < 2:
+            raise InputError("a partner needs at least 2 members")
+        if self.fine_tuned and self.embedding != "contextual":
+            raise InputError("adapters and trained_layers need the contextual embedding")
+        if self.model not in BUILT_IN:
+            return
+        if "heads" not in self._foreign() and self.hidden % self.heads:
+            raise InputError(f"heads must divide hidden, which is {self.hidden}")
+        if self.mechanism == "edges" and self.side != "candidate":
+            raise InputError("side is a setting of the mechanism aggregation")
+        if not self.model.startswith("c2f") and (self.order > 1 or self.word_match):
+            raise InputError("order and word_match are settings of the model c2f")
 
 
-def _check_range(name: str, value: Any) -> None:
-    if name in _SHARES:
-        allowed, rule = 0 < value <= 1, "above 0 and at most 1"
-    elif name in _PROBABILITIES:
-        allowed, rule = 0 <= value < 1, "at least 0 and below 1"
-    elif name == "order":
-        allowed, rule = value in (1, 2), "1 or 2"
-    elif name == "window":
-        allowed, rule = value >= 8, "at least 8"
-    elif name == "link_bias":
-        allowed, rule = abs(value) <= 100, "from -100 to 100"
-    elif name in _MAY_BE_ZERO:
-        allowed, rule = value >= 0, "at least 0"
-    else:
-        allowed, rule = 0 < value < math.inf, "above 0"
-    if not allowed:
-        raise InputError(f"{name} must be {rule}, not {value!r}")
+def _counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"

@@ -24,7 +24,7 @@ FORMAT = 2  # Format 1 has the same files, and runs in the precision that it alw
 def save(resolver: Resolver, folder: Path) -> None:
     """Write what training changed. Pretrained parts are only named; `bundle` adds them."""
     write_tensors(folder / "weights.safetensors", resolver.learned())
-    description = {"run": asdict(resolver.run), "inventory": asdict(resolver.inventory)}
+    description = {"run": resolver.run.model_dump(), "inventory": asdict(resolver.inventory)}
     write_json(folder / "model.json", FORMAT, description)
 
 
@@ -37,10 +37,10 @@ def load(
     chosen = choose_device(device)
     if precision is None:
         precision = format_1_precision(chosen) if description["format"] == 1 else "auto"
-    run, inventory = Run.of(description["run"]), Inventory(**description["inventory"])
+    run, inventory = Run.stored(description["run"]), Inventory(**description["inventory"])
     for setting, name in run.pretrained().items():
         if (copy := folder / "pretrained" / Path(name).name).exists():
-            run = Run.of(asdict(run) | {setting: str(copy)})
+            run = run.replace(**{setting: str(copy)})
     precision = choose_precision(precision, run, chosen)
     with torch.random.fork_rng([]):
         encoder = build_encoder(run, inventory.vocabulary, cache)
@@ -60,7 +60,7 @@ def load(
 def bundle(source: Path, target: Path) -> None:
     """Copy a saved resolver with its pretrained parts, so that it loads from its folder alone."""
     shutil.copytree(source, target, dirs_exist_ok=True)
-    run = Run.of(read_json(source / "model.json", FORMAT)["run"])
+    run = Run.stored(read_json(source / "model.json", FORMAT)["run"])
     for setting, name in run.pretrained().items():
         copy = target / "pretrained" / Path(name).name
         copy.parent.mkdir(exist_ok=True)

@@ -6,7 +6,6 @@ different encoders. Their mean belief is better than any one's.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import cast
 
 from torch import Tensor, nn
@@ -30,12 +29,12 @@ class Vote(Resolver):
     def __init__(self, run: Run, inventory: Inventory, encoder: nn.Module) -> None:
         super().__init__(run, inventory, encoder)
         self.context = None  # Each member has its own.
-        own = replace(run, model="c2f")
+        own = run.replace(model="c2f")
         kinds = [(own, inventory, encoder)]
         if run.partner:
             frozen_words = {"embedding": "contextual", "trained_layers": 0, "adapters": 0}
             words = {"encoder": run.partner, "layers": run.partner_layers, **frozen_words}
-            other = Run.of(own.changes() | words)
+            other = own.replace(**words)
             size = len(other.layers) * configuration(other.encoder).hidden_size
             frozen = Frozen(other, getattr(encoder, "cache", None))
             kinds.append((other, replace(inventory, size=size), frozen))

@@ -34,7 +34,9 @@ class S2ECentering(S2ESentences):
         super().__init__(run, inventory, encoder)
         self.position = nn.Embedding(BUCKETS, run.hidden)
         self.query, self.key = (nn.Linear(run.hidden, run.hidden) for _ in range(2))
-        self.center = nn.Linear(self.word_size, run.hidden, bias=False) if run.own_centers else None
+        self.center = None
+        if run.own_centers and run.graph not in GIVEN_GRAPHS:
+            self.center = nn.Linear(self.word_size, run.hidden, bias=False)
         self.edge_scores = nn.Parameter(torch.zeros(KINDS)) if run.mechanism == "edges" else None
 
     def between(self, sentences: Tensor, words: Tensor, spans: Tensor, passage: Passage) -> Tensor:

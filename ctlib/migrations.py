@@ -1,0 +1,51 @@
+"""What the stores and models of earlier releases need, to open and to keep their meaning."""
+
+from typing import Any
+
+# What each setting of a `Run` meant before it existed. A record that lacks a setting takes this
+# value, and a run's id is made of its differences from these, so no value here may ever change.
+# A new setting is added with the value that gives the behaviour there was without it.
+FIRST_SETTINGS: dict[str, Any] = {
+    "model": "c2f",
+    "gold_mentions": False,
+    "embedding": "contextual",
+    "encoder": "",
+    "layers": (1, 8, 10),
+    "window": 512,
+    "overlap": 128,
+    "trained_layers": 0,
+    "adapters": 0,
+    "lstm": 0,
+    "hidden": 128,
+    "ffnn": 128,
+    "width": 30,
+    "ratio": 0.25,
+    "antecedents": 16,
+    "order": 1,
+    "word_match": False,
+    "link_bias": 0.0,
+    "members": 2,
+    "partner": "",
+    "partner_layers": (1, 8, 10),
+    "heads": 8,
+    "centers": 5,
+    "threshold": 0.8,
+    "own_centers": False,
+    "graph": "learned",
+    "mechanism": "aggregation",
+    "side": "candidate",
+    "reader": "distilbert/distilbert-base-cased-distilled-squad",
+    "reader_layers": 2,
+    "reach": 40,
+    "questions": 12,
+    "fraction": 1.0,
+    "seed": 0,
+    "epochs": 20,
+    "pretraining": 0,
+    "crops": 0,
+    "learning_rate": 1e-3,
+    "encoder_learning_rate": 2e-5,
+    "dropout": 0.15,
+    "average": 0.0,
+    "copies": 0,
+}
