@@ -36,9 +36,9 @@ _OF_ONE_MODEL = {
 
 
 def _layer_numbers(value: Any, info: ValidationInfo) -> tuple[int, ...]:
-    if isinstance(value, list | tuple) and value:
-        if all(type(layer) is int and layer >= 0 for layer in value):
-            return tuple(value)
+    listed = isinstance(value, list | tuple) and value
+    if listed and all(type(layer) is int and layer >= 0 for layer in value):
+        return tuple(value)
     raise InputError(f"{info.field_name} must be a list of layer numbers from 0, not {value!r}")
 
 
@@ -272,7 +272,7 @@ class Run(Options):
         for name in self._foreign():
             settings[name] = type(self).model_fields[name].default
         if self.model not in BUILT_IN and not extends(self.model, "s2e+se_ct"):
-            # Every setting is in the id of a user's model, which s2e+se_ct's defaults must not move.
+            # Every setting is in the id of a user's model; s2e+se_ct's defaults must not move it.
             for name in set(_OF_CENTERS) - self.model_fields_set - self._foreign():
                 settings[name] = FIRST_SETTINGS[name]
         if not self.encoder or self.embedding == "one-hot":

@@ -6,6 +6,7 @@ different encoders. Their mean belief is better than any one's.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import cast
 
 from torch import Tensor, nn
