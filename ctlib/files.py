@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-import re
+import shutil
 import tempfile
 import uuid
 import warnings
@@ -12,9 +12,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from filelock import FileLock
+
 from ctlib.errors import DamagedFileError, InputError
 
 Value = TypeVar("Value")
+SCRATCH = ".ctlib-draft-"
 
 
 def digest(*parts: object) -> str:
@@ -24,23 +27,41 @@ def digest(*parts: object) -> str:
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a path to write, which becomes `path` if the block finishes."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    """Yield a place to write a file or folder, which replaces `path` if the block finishes."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield draft
-        draft.replace(path)
-    except Exception as error:
-        # A full disk names no file, or else the draft. Safetensors gives only the error's number.
-        if isinstance(error, OSError) and str(error.filename or draft) == str(draft):
-            cause = os.strerror(error.errno) if error.errno else str(error)
-            raise OSError(error.errno, cause, str(path)) from error
-        if number := re.search(r"\(os error (\d+)\)", str(error)):
-            raise OSError(int(number[1]), os.strerror(int(number[1])), str(path)) from error
+        with scratch(path.parent) as folder:
+            draft = folder / f"new{path.suffix}"
+            yield draft
+            if draft.is_dir() and path.is_dir():
+                path.rename(folder / "old")
+            draft.replace(path)
+    except OSError as error:
+        # A full disk names no file, or else a draft that the user has never heard of.
+        if error.errno and (error.filename is None or SCRATCH in str(error.filename)):
+            raise OSError(error.errno, os.strerror(error.errno), str(path)) from error
         raise
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+
+
+@contextmanager
+def scratch(parent: Path) -> Iterator[Path]:
+    """Yield a temporary folder in `parent`, and remove any that a killed process left there."""
+    parent.mkdir(parents=True, exist_ok=True)
+    for lock in parent.glob(f"{SCRATCH}*.lock"):
+        with suppress(OSError), FileLock(lock, blocking=False):  # Its owner has died.
+            _remove(lock)
+    lock = parent / f"{SCRATCH}{uuid.uuid4().hex}.lock"
+    with FileLock(lock):
+        try:
+            lock.with_suffix("").mkdir()
+            yield lock.with_suffix("")
+        finally:
+            _remove(lock)
+
+
+def _remove(lock: Path) -> None:
+    shutil.rmtree(lock.with_suffix(""), ignore_errors=True)
+    with suppress(OSError):
+        lock.unlink()
 
 
 def check_writable(path: Path) -> None:

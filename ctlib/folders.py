@@ -20,3 +20,19 @@ def study_folder() -> Path:
 def feature_folder() -> Path:
     """Where a frozen encoder's word vectors are kept."""
     return data_folder() / "features"
+
+
+def study_root() -> Path:
+    """The working folder, or the study just above it, since Jupyter runs in `notebooks/`."""
+    here = Path.cwd()
+    if (here.parent / "_toc.yml").is_file():
+        return here.parent
+    return here
+
+
+def published_folder() -> Path:
+    """The results of the study that is open: a fork's own, or those that came with ctlib."""
+    own = study_root() / "results"
+    if (own / "runs").is_dir():
+        return own
+    return study_folder() / "results"

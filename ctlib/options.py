@@ -53,6 +53,14 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     return f"; did you mean {close[0]!r}?"
 
 
+def whole_number(name: str, value: Any, least: int) -> int:
+    """An argument as an int, if it is a whole number of at least `least`."""
+    number = _python(value)
+    if type(number) is not int or number < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return number
+
+
 def _python(value: Any) -> Any:
     if type(value).__module__ == "numpy":
         return value.tolist()

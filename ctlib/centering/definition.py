@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from hashlib import blake2b
 from itertools import pairwise
 
 from ctlib.centering.ranking import Center, Utterance, rank
@@ -42,6 +43,13 @@ def blocks(sentences: int, window: int | None) -> list[range]:
     if window is None or sentences == 0:
         return [range(sentences)]
     return [range(i, min(i + window, sentences)) for i in range(0, sentences, window)]
+
+
+def seed_name(document: Document) -> str:
+    """What seeds a document's shuffles: its id, or for plain text its words, never its file."""
+    if document.annotated:
+        return document.id
+    return blake2b(" ".join(document.words).encode(errors="replace")).hexdigest()
 
 
 def discourses(utterances: Sequence[Utterance], settings: Settings) -> list[list[Utterance]]:

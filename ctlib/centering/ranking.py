@@ -9,6 +9,7 @@ from ctlib.centering import roles
 from ctlib.centering.settings import Settings
 from ctlib.document import Document, Entities, Entity, Mention, as_entities
 from ctlib.errors import InputError
+from ctlib.predictions import checked_entities
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,18 +69,19 @@ def _candidates(
     document: Document, predicted: Entities | None, settings: Settings, depth: list[int]
 ) -> Entities:
     """The entities that may be centers, in the order of the text."""
-    given = as_entities(document.entities if predicted is None else predicted)
+    if predicted is None and not (document.annotated or document.entities):
+        raise InputError(
+            f"nobody has found the entities of {document.id}. Resolve it, as in "
+            "centering.calibrated(documents, ctlib.models.load_resolver().predict)"
+        )
+    given = checked_entities(document, document.entities if predicted is None else predicted)
     entities = as_entities(map(set, given))  # A span listed twice is still one mention.
-    mentions = [mention for entity in entities for mention in entity]
-    for mention in mentions:
-        if not 0 <= mention.start <= mention.end < len(document.words):
-            raise span_error(document, mention.start, mention.end)
 
     if settings.candidates == "cluster-only":
         return tuple(entity for entity in entities if len(entity) > 1)
     if predicted is None and document.singletons:
         return entities
-    heads = {roles.head(mention, depth) for mention in mentions}
+    heads = {roles.head(mention, depth) for entity in entities for mention in entity}
     added = ([(word, word)] for word in roles.nominals(document) if word not in heads)
     return as_entities([*entities, *added])
 
@@ -118,11 +120,3 @@ def check_sentences(document: Document) -> None:
     """Every word must lie in a sentence, which a Document built by hand may not ensure."""
     if document.words and 0 not in document.sentence_starts[:1]:
         raise InputError(f"document {document.id} has no sentence that starts at word 0")
-
-
-def span_error(document: Document, start: int, end: int) -> InputError:
-    """The error for a span that does not lie in the document."""
-    return InputError(
-        f"({start}, {end}) is not a span of document {document.id}, "
-        f"whose words run from 0 to {len(document.words) - 1}"
-    )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ctlib.centering.metrics import Discourse, breaks, pronoun_rule
+from ctlib.centering.metrics import COUNTS, Discourse, breaks, counts, pronoun_rule
 from ctlib.centering.settings import Settings
 from ctlib.document import Document
 
@@ -47,7 +47,7 @@ class Scores:
 
     @property
     def scores(self) -> dict[str, float]:
-        """Each metric's mean over documents, from 0 to 100. Chance is 50."""
+        """Each metric's mean over documents, from 0 to 100."""
         return _means([document.scores for document in self.documents])
 
     @property
@@ -148,12 +148,14 @@ def summarise(
     """The fields that plain and calibrated scores share, from linked blocks and their scores."""
 
     def means(values: np.ndarray) -> dict[str, float]:
-        return dict(zip(names, mean_over_blocks(values).tolist(), strict=True))
+        return dict(zip(names, values.mean(axis=0).tolist(), strict=True))
 
+    totals = np.sum([counts(block) for block in blocks], axis=0)
     rule = [holds for block in blocks for holds in pronoun_rule(block)]
     return {
         "id": document.id,
         "utterances": sum(bool(u.cf) for block in blocks for u in block),
+        "counts": dict(zip(COUNTS, totals.tolist(), strict=True)),
         "scores": means(scores),
         "standardised": means(standardised),
         "pronoun_rule": {"applies": len(rule), "holds": sum(rule)},
@@ -173,11 +175,6 @@ def signature(documents: Sequence[Document], settings: Settings, copies: int = 0
     if sources != {"dependencies"}:
         parts.append("syntax:" + "+".join(sorted(sources)))
     return "|".join(parts)
-
-
-def mean_over_blocks(values: np.ndarray) -> np.ndarray:
-    """Average over the first axis in a fixed order, so that every path rounds alike."""
-    return np.cumsum(values, axis=0)[-1] / len(values)
 
 
 def _means(rows: list[dict[str, float]]) -> dict[str, float]:

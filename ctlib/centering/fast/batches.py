@@ -3,19 +3,20 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from hashlib import blake2b
 from pickle import UnpicklingError
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ctlib.centering.definition import blocks, seed_name
 from ctlib.centering.metrics import COUNTS, METRICS
 from ctlib.centering.ranking import Utterance
 from ctlib.centering.settings import Settings
+from ctlib.document import Document
+from ctlib.options import whole_number
 
 MOST_THREADS = 8  # By default, leave the rest of a shared server alone.
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 
 class Ranked(NamedTuple):
@@ -44,6 +45,21 @@ def flatten(utterances: Sequence[Utterance]) -> Ranked:
     )
 
 
+def seeded_blocks(
+    documents: Sequence[Document], settings: Settings
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each block's range among all the sentences, and a seed that no other document can affect."""
+    ranges, seeds, offset = [], [], 0
+    for document in documents:
+        name = seed_name(document)
+        for block in blocks(len(document.sentence_starts), settings.window):
+            text = f"{settings.seed}|{block.start}|{name}".encode(errors="replace")
+            seeds.append(int.from_bytes(blake2b(text, digest_size=8).digest()))
+            ranges.append((offset + block.start, offset + block.stop))
+        offset += len(document.sentence_starts)
+    return np.array(ranges, np.int64), np.array(seeds, np.uint64)
+
+
 def usable_cores() -> int:
     """The cores that this process may run on. A cluster's job gets fewer than its machine has."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -54,10 +70,8 @@ def default_workers() -> int:
     return min(usable_cores(), MOST_THREADS)
 
 
-def in_threads(work: Callable[[Job], Result], jobs: Iterable[Job], workers: int) -> list[Result]:
+def in_threads(work: Callable[[Any], Any], jobs: Iterable[Any], workers: int) -> list[Any]:
     """Map over threads. The kernels release the GIL, and so need no OpenMP beside torch's."""
-    if workers == 1:
-        return list(map(work, jobs))
     with ThreadPoolExecutor(workers) as pool:
         return list(pool.map(work, jobs))
 
@@ -78,13 +92,14 @@ def run_kernel(
     ranges: np.ndarray,
     seeds: np.ndarray,
     settings: Settings,
-    workers: int = 1,
+    workers: int | None = None,
     *,
     shuffle: bool = True,
 ) -> Tested:
     """Score blocks of sentences on the six metrics, or without `shuffle` only count."""
     from ctlib.centering.fast import kernel
 
+    workers = default_workers() if workers is None else whole_number("workers", workers, 1)
     keep = settings.nulls == "keep"
     non_null = np.concatenate([[0], np.cumsum(np.diff(ranked.bounds) > 0)])
     utterances = non_null[ranges[:, 1]] - non_null[ranges[:, 0]]
@@ -106,8 +121,7 @@ def run_kernel(
         call(kernel.run, *ranked, ranges, seeds, tried, keep, memory, chosen, counts, tallies)
 
     # Dealing the blocks out by length gives each thread about the same work.
-    workers = min(workers, len(ranges))
-    by_size = np.argsort(lengths)
+    by_size = np.argsort(lengths, kind="stable")
     in_threads(work, (by_size[w::workers].copy() for w in range(workers)), workers)
 
     signs, lead, squares = np.moveaxis(tallies, 2, 0) / np.maximum(tried, 1)[:, None]

@@ -1,4 +1,4 @@
-"""`ranking.rank`, compiled, for one document's predicted spans under many checkpoints."""
+"""`ranking.rank`, compiled, for predicted spans under many checkpoints."""
 
 import numpy as np
 from numba import njit

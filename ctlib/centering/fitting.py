@@ -1,7 +1,6 @@
 """Fit the paper's one-layer forget function, for which the paper gives no objective."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
@@ -45,7 +44,7 @@ def fit_recency(
     ]
     decay, bias, *_ = min(fits, key=lambda fit: _loss(fit, dev, combine))
     # Rounded, so that the signature does not vary with a machine's last digits.
-    return replace(template, decay=round(decay, 2), bias=round(bias, 2) + 0.0)
+    return template.replace(decay=round(decay, 2), bias=round(bias, 2) + 0.0)
 
 
 def _histories(documents: Iterable[Document], settings: Settings, name: str) -> list[np.ndarray]:

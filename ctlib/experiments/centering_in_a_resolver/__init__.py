@@ -1,1 +1,0 @@
-"""For the chapter "Does centering help a resolver?"."""

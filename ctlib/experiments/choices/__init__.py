@@ -1,1 +1,0 @@
-"""For the chapter "How much do the choices matter?"."""
