@@ -1,5 +1,6 @@
 """What the stores and models of earlier releases need, to open and to keep their meaning."""
 
+from pathlib import Path
 from typing import Any
 
 # What each setting of a `Run` meant before it existed. A record that lacks a setting takes this
@@ -49,3 +50,17 @@ FIRST_SETTINGS: dict[str, Any] = {
     "average": 0.0,
     "copies": 0,
 }
+
+
+def default_precision(model_format: int, has_fused_bfloat16: bool) -> str:
+    """The precision of a saved model if none is asked for. Format 1 runs in the one it had."""
+    if model_format > 1:
+        return "auto"
+    if has_fused_bfloat16:
+        return "bfloat16"
+    return "float32"
+
+
+def first_bundled_place(name: str) -> str:
+    """Where a model's folder kept a pretrained part before each setting had a folder of its own."""
+    return f"pretrained/{Path(name).name}"

@@ -1,34 +1,34 @@
 """Coreference resolvers. Importing this does not load torch; loading a resolver does."""
 
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ctlib.models.leaks import held_out
 from ctlib.models.registry import register, resolver_class
 from ctlib.models.run import Run
 from ctlib.models.string_match import string_match
 
 if TYPE_CHECKING:
     from ctlib.models.base import Resolver
-    from ctlib.models.spans import Ranking
 
 __all__ = [
-    "Ranking",
     "Resolver",
     "Run",
+    "held_out",
     "load_resolver",
     "register",
     "resolver_class",
     "string_match",
 ]
-_NEED_TORCH = {"Ranking": "spans", "Resolver": "base"}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _NEED_TORCH:
+    if name != "Resolver":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_NEED_TORCH[name]}"), name)
+    from ctlib.models.base import Resolver  # It needs torch.
+
+    return Resolver
 
 
 def load_resolver(

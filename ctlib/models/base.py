@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,16 +9,15 @@ import torch
 from torch import Tensor, nn
 
 from ctlib.document import Document, Entities
+from ctlib.models.devices import repeatable
 from ctlib.models.encoders import build_encoder
 from ctlib.models.layers import Dropout, SentenceLSTM
+from ctlib.models.leaks import refuse_leaks
 from ctlib.models.passages import PASSAGE_WORDS, Passage, passages
 from ctlib.models.precision import set_precision
 from ctlib.models.registry import resolver_class
 from ctlib.models.run import Run
 from ctlib.models.spans import Ranking, Span, cluster
-from ctlib.models.transformer import Encoder
-
-SHORT_WORDS = 200  # Two such texts fit in one window.
 
 
 @dataclass(frozen=True)
@@ -33,6 +31,8 @@ class Inventory:
 
 class Resolver(nn.Module):
     """A resolver is a registered subclass whose `forward` ranks antecedents."""
+
+    trained_on: frozenset[str] = frozenset()  # The fingerprints of its training documents.
 
     def __init__(self, run: Run, inventory: Inventory, encoder: nn.Module) -> None:
         super().__init__()
@@ -74,18 +74,12 @@ class Resolver(nn.Module):
 
     def predict(self, documents: Iterable[Document]) -> list[Entities]:
         """The entities of each document, in the documents' order."""
-        self.eval()
-        found: list[Entities] = []
-        encoders = [part for part in self.modules() if isinstance(part, Encoder)]
-        for group in _groups(documents):
-            short = [
-                p for d in group if len(d.words) <= SHORT_WORDS for p in passages(d, self.device)
-            ]
-            with torch.inference_mode(), ExitStack() as stack:
-                for encoder in encoders:
-                    stack.enter_context(encoder.reading_ahead(short))
-                found += map(self.resolve, group)
-        return found
+        documents = list(documents)
+        refuse_leaks(documents, self.trained_on)
+        if self.training:  # Switching visits every module, at a cost that a short text notices.
+            self.eval()
+        with repeatable(self.run.seed, self.device), torch.inference_mode():
+            return [self.resolve(document) for document in documents]
 
     def resolve(self, document: Document) -> Entities:
         return cluster(self._all_links(document))
@@ -101,18 +95,6 @@ class Resolver(nn.Module):
             done = shift + len(passage)
 
 
-def _groups(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    """Short documents that follow each other, up to a passage of words; a long one ends a group."""
-    group, words = [], 0
-    for document in documents:
-        group.append(document)
-        words += len(document.words)
-        if len(document.words) > SHORT_WORDS or words > PASSAGE_WORDS:
-            yield group
-            group, words = [], 0
-    yield group
-
-
 def new_resolver(
     run: Run, examples: Sequence[Passage], cache: Path | None = None, precision: str = "float32"
 ) -> Resolver:
@@ -122,15 +104,14 @@ def new_resolver(
     if run.embedding == "one-hot":
         counts = Counter(word.lower() for text in texts for word in text.words)
         vocabulary = sorted(word for word, count in counts.items() if count > 1)
-    torch.manual_seed(run.seed)
+    genres = sorted({text.genre for text in texts} - {""})
     device = examples[0].device
-    encoder = build_encoder(run, vocabulary, cache).to(device)
-    set_precision(encoder, precision, device)
-    with torch.no_grad():
-        size = encoder(examples[0]).shape[1]
-    # Seed again: loading an encoder draws random numbers, unless its features were cached.
-    torch.manual_seed(run.seed)
-    inventory = Inventory(size, sorted({text.genre for text in texts} - {""}), vocabulary)
-    resolver = resolver_class(run.model)(run, inventory, encoder).to(device)
+    with repeatable(run.seed, device):
+        encoder = build_encoder(run, vocabulary, cache).to(device)
+        set_precision(encoder, precision, device)
+        with torch.no_grad():
+            inventory = Inventory(encoder(examples[0]).shape[1], genres, vocabulary)
+    with repeatable(run.seed, device):  # Afresh, so that the head starts alike on any encoder.
+        resolver = resolver_class(run.model)(run, inventory, encoder).to(device)
     set_precision(resolver, precision, device)
     return resolver

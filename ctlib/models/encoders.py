@@ -10,17 +10,19 @@ import torch
 from torch import Tensor, nn
 
 from ctlib.files import digest, unless_damaged
+from ctlib.models.devices import repeatable
 from ctlib.models.passages import Passage
+from ctlib.models.precision import Pretrained
 from ctlib.models.pretrained import revision
 from ctlib.models.run import Run
 from ctlib.models.tensors import read_tensors, write_tensors
-from ctlib.models.transformer import Encoder, Transformer
+from ctlib.models.transformer import Transformer
 from ctlib.models.vectors import static_vectors
 
 FEATURES_VERSION = 1
 
 
-class Frozen(Encoder):
+class Frozen(Pretrained):
     """Pretrained vectors that training leaves alone, and so may keep in the folder `cache`."""
 
     def __init__(self, run: Run, cache: Path | None = None) -> None:
@@ -29,20 +31,17 @@ class Frozen(Encoder):
 
     @cached_property
     def revision(self) -> str:
-        return revision(self.run.encoder, static=self.run.embedding == "static")
+        return revision(self.run)
 
-    def encode(self, passages: Sequence[Passage]) -> list[Tensor]:
-        paths = [self._path(passage) for passage in passages]
-        found = [unless_damaged(read_tensors, path) if path else None for path in paths]
-        missing = [passage for passage, held in zip(passages, found, strict=True) if not held]
-        fresh, vectors = iter(self._compute(missing) if missing else ()), []
-        for path, held in zip(paths, found, strict=True):
+    def forward(self, passage: Passage) -> Tensor:
+        path = self._path(passage)
+        features = unless_damaged(read_tensors, path)
+        if not features:
             # Half precision with or without a cache, so that both give the same predictions.
-            words = held["words"] if held else next(fresh).half()
-            if path and not held:
-                write_tensors(path, {"words": words})
-            vectors.append(words.to(passages[0].device).float())
-        return vectors
+            features = {"words": self._compute(passage).half()}
+            if path:
+                write_tensors(path, features)
+        return features["words"].to(passage.device).float()
 
     def _path(self, passage: Passage) -> Path | None:
         if self.cache is None or passage.cropped:
@@ -53,22 +52,21 @@ class Frozen(Encoder):
         return folder / f"{passage.key}.safetensors"
 
     @torch.no_grad()
-    def _compute(self, passages: Sequence[Passage]) -> list[Tensor]:
+    def _compute(self, passage: Passage) -> Tensor:
         run = self.run
         if run.embedding == "static":
             look_up = static_vectors(run.encoder, self.revision)
-            tables = (np.stack([*map(look_up, passage.document.words)]) for passage in passages)
-            return [nn.functional.layer_norm(torch.from_numpy(t), t.shape[1:]) for t in tables]
+            words = torch.from_numpy(np.stack([look_up(word) for word in passage.document.words]))
+            return nn.functional.layer_norm(words, words.shape[1:])
         own = Run(encoder=run.encoder, layers=run.layers, window=run.window, overlap=run.overlap)
-        encoder = _shared_transformer(own, self.revision, self.precision, passages[0].device)
-        return encoder.encode(passages)
+        return _shared_transformer(own, self.revision, self.precision, passage.device)(passage)
 
 
 @lru_cache(maxsize=2)  # A run's encoder, and its partner.
 def _shared_transformer(
     run: Run, revision: str, precision: str, device: torch.device
 ) -> Transformer:
-    with torch.random.fork_rng([]):  # Loading draws numbers, and a warm cache would skip it.
+    with repeatable(run.seed):  # Loading draws numbers, and a warm cache would skip it.
         encoder = Transformer(run).to(device).eval()
     encoder.use(precision, device)
     return encoder
@@ -91,6 +89,9 @@ class OneHot(nn.Module):
 
 
 def build_encoder(run: Run, vocabulary: Sequence[str], cache: Path | None = None) -> nn.Module:
+    """The run's embedding. Only one-hot words use the vocabulary, and frozen ones the cache."""
     if run.embedding == "one-hot":
         return OneHot(vocabulary, run.hidden)
-    return Transformer(run) if run.fine_tuned else Frozen(run, cache)
+    if run.fine_tuned:
+        return Transformer(run)
+    return Frozen(run, cache)

@@ -55,13 +55,18 @@ def _cached(name: str, convert: Callable[[], bytes]) -> bytes:
     """A file's name ends in its checksum, so that one that is damaged is never run."""
     folder = data_folder() / "encoders"
     for path in folder.glob(f"{name}-*.onnx"):
-        if path.stem == f"{name}-{hashlib.sha256(graph := path.read_bytes()).hexdigest()[:12]}":
+        graph = path.read_bytes()
+        if path.name == _file_name(name, graph):
             return graph
     graph = convert()
-    path = folder / f"{name}-{hashlib.sha256(graph).hexdigest()[:12]}.onnx"
+    path = folder / _file_name(name, graph)
     with suppress(OSError), atomic(path) as draft:  # Without room, the next call converts again.
         draft.write_bytes(graph)
     return graph
+
+
+def _file_name(name: str, graph: bytes) -> str:
+    return f"{name}-{hashlib.sha256(graph).hexdigest()[:12]}.onnx"
 
 
 @torch.no_grad()
@@ -111,10 +116,8 @@ class _Graph:
         return self.residual(widened, states, layer.output)
 
     def residual(self, states: str, skipped: str, part: Any) -> str:
-        change, norm = (
-            self.op("Add", *self.products(states, part.dense), part.dense.bias),
-            part.LayerNorm,
-        )
+        change = self.op("Add", *self.products(states, part.dense), part.dense.bias)
+        norm = part.LayerNorm
         total = self.op("Add", change, skipped)
         return self.op("LayerNormalization", total, norm.weight, norm.bias, epsilon=norm.eps)
 
@@ -123,7 +126,8 @@ class _Graph:
         # A few units run far larger than the rest, and would use up the 8 bits. The matrix
         # takes half of that difference (Xiao et al., 2023).
         shift = torch.ones(())
-        if (size := self.typical.get(parts[0])) is not None:
+        if parts[0] in self.typical:
+            size = self.typical[parts[0]]
             shift = (size + size.median()).sqrt()
             states = self.op("Mul", states, 1 / shift)
         one, zero = np.array(1, np.float32), np.array(128, np.uint8)

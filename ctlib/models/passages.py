@@ -48,7 +48,7 @@ class Passage:
     @cached_property
     def speaker_of(self) -> Tensor:
         """A number for the speaker of each word."""
-        names = self.document.speakers or ("",) * len(self.document.sentence_starts)
+        names = speakers_of(self.document)
         numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
         return torch.tensor([numbers[name] for name in names], device=self.device)[self.sentence_of]
 
@@ -85,10 +85,12 @@ def passages(
         return start if limit - start < size // 4 else limit
 
     low = 0
-    while low < total:
-        high = total if total - low <= size else boundary(low + size)
+    while total - low > size:
+        high = boundary(low + size)
         yield Passage(excerpt(document, low, high), low, device, document)
-        low = boundary(high - overlap) if overlap and high < total else high
+        low = boundary(high - overlap) if overlap else high
+    if low < total:
+        yield Passage(excerpt(document, low, total), low, device, document)
 
 
 def crop(passage: Passage, random: np.random.Generator) -> Passage:
@@ -99,6 +101,11 @@ def crop(passage: Passage, random: np.random.Generator) -> Passage:
     low, high = sentences[first].start, sentences[first + count - 1].stop
     text = replace(excerpt(passage.document, low, high), genre="")
     return Passage(text, passage.offset + low, passage.device, passage.source, cropped=True)
+
+
+def speakers_of(document: Document) -> tuple[str, ...]:
+    """The name of each sentence's speaker, or "" where there is none."""
+    return document.speakers or ("",) * len(document.sentence_starts)
 
 
 def _sentences(document: Document, low: int, high: int) -> slice:

@@ -45,22 +45,23 @@ def choose_precision(name: str, run: Run, device: torch.device, *, training: boo
         raise InputError(f"precision must be one of {', '.join(PRECISIONS)}, not {name!r}")
     if name == "float32" or not run.transformers():
         return "float32"
-    for precision in ("int8", "bfloat16") if name == "auto" else (name,):
-        if precision == "int8":
-            obstacle = _against_int8(run, device, training)
-        else:
-            obstacle = None if _has_bfloat16(device) else "this device has no instructions for it"
-        if obstacle is None:
-            return precision
-    if name != "auto":
-        raise InputError(f"cannot use the precision {name}: {obstacle}. Use auto or float32")
-    return "float32"
+    obstacles = {
+        "int8": _against_int8(run, device, training),
+        "bfloat16": _against_bfloat16(device),
+        "float32": None,
+    }
+    if name == "auto":
+        return next(precision for precision, obstacle in obstacles.items() if not obstacle)
+    if obstacles[name]:
+        raise InputError(f"cannot use the precision {name}: {obstacles[name]}. Use auto or float32")
+    return name
 
 
-def format_1_precision(device: torch.device) -> str:
-    """What a model that was saved in format 1 ran in, before precision could be chosen."""
-    fast = _has_bfloat16(device) if device.type == "cuda" else _cpu_has("amx_bf16")
-    return "bfloat16" if fast else "float32"
+def has_fused_bfloat16(device: torch.device) -> bool:
+    """Whether torch's fused attention has a kernel for bfloat16 on this device."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("amx_bf16"))
 
 
 def to_bfloat16(model: nn.Module, device: torch.device) -> None:
@@ -68,8 +69,7 @@ def to_bfloat16(model: nn.Module, device: torch.device) -> None:
     for layer in model.modules():
         if type(layer) is nn.Linear and not layer.weight.requires_grad:
             layer.bfloat16()
-    if device.type == "cpu" and not _cpu_has("amx_bf16"):
-        # There torch's fused attention has no bfloat16 kernel, and is twenty times slower.
+    if not has_fused_bfloat16(device):  # Fused attention would be twenty times slower.
         model.set_attn_implementation("eager")  # type: ignore[operator]
 
 
@@ -87,12 +87,8 @@ def _against_int8(run: Run, device: torch.device, training: bool) -> str | None:
     return None
 
 
-def _has_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware has the instructions. Emulated, it is far slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return _cpu_has("amx_bf16", "avx512_bf16")
-
-
-def _cpu_has(*features: str) -> bool:
-    return any(map(torch.cpu.get_capabilities().get, features))
+def _against_bfloat16(device: torch.device) -> str | None:
+    has_avx512 = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+    if has_avx512 or has_fused_bfloat16(device):
+        return None
+    return "this device has no instructions for it"  # Emulated, it is far slower than float32.

@@ -4,12 +4,27 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
 from ctlib.errors import InputError
 from ctlib.files import digest
+from ctlib.models.run import Run
+from ctlib.models.vectors import glove_file, release
+
+# What a checkpoint may lack: the pooler is never used, and a reader's head is trained here.
+_DISPENSABLE = {"pooler", "qa_outputs"}
+
+
+def fetch(run: Run) -> None:
+    """Download and check the pretrained parts that a run needs, for a machine that is offline."""
+    from ctlib.models.devices import repeatable  # It needs torch, which a run's id does not.
+
+    if run.embedding == "static" and not glove_file(run.encoder):
+        revision(run)  # A spaCy pipeline is a package, and must be installed already.
+    with repeatable(run.seed):
+        for setting, name in run.transformers().items():
+            load_pretrained(name, run.window, answers=setting == "reader")
 
 
 def load_pretrained(name: str, window: int, *, answers: bool = False) -> tuple[Any, Any]:
@@ -18,7 +33,17 @@ def load_pretrained(name: str, window: int, *, answers: bool = False) -> tuple[A
 
     kind = transformers.AutoModelForQuestionAnswering if answers else transformers.AutoModel
     with _loading(name):
-        tokenizer, model = _tokenizer(name), kind.from_pretrained(name, dtype="float32")
+        tokenizer = _tokenizer(name)
+        model, report = kind.from_pretrained(
+            name, dtype="float32", output_loading_info=True, ignore_mismatched_sizes=True
+        )
+    unread = [*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])]
+    lacking = sorted(key for key in unread if _DISPENSABLE.isdisjoint(key.split(".")))
+    if lacking:
+        raise InputError(
+            f"the checkpoint of {name!r} lacks {len(lacking)} of the weights that its config.json "
+            f"describes, such as {lacking[0]}; download or save it again"
+        )
     limit = min(
         tokenizer.model_max_length, getattr(model.config, "max_position_embeddings", window)
     )
@@ -40,34 +65,33 @@ def local_checksum(name: str) -> str | None:
     root = Path(name)
     if not (name and root.exists()):
         return None
-    inside = (path.relative_to(root) for path in root.rglob("*") if path.is_file())
-    files = sorted(p for p in inside if not any(part.startswith(".") for part in p.parts))
-    sums = {}
-    for file in files or [Path()] * root.is_file():
-        found = (root / file).stat()
-        sums[file.as_posix()] = _checksum(root / file, found.st_ino, found.st_ctime_ns)
-    return digest(sums)
+    if root.is_file():
+        return digest({".": _checksum(root)})
+    files = [path.relative_to(root) for path in root.rglob("*") if path.is_file()]
+    shown = [file for file in files if not any(part.startswith(".") for part in file.parts)]
+    return digest({file.as_posix(): _checksum(root / file) for file in shown})
 
 
-def revision(name: str, *, static: bool = False) -> str:
-    """What changes when the weights under this name do: a checksum, a version or a commit."""
-    if checksum := local_checksum(name):
+def revision(run: Run) -> str:
+    """What changes when the encoder's weights do: a checksum, a version or a commit."""
+    checksum = local_checksum(run.encoder)
+    if checksum:
         return checksum
-    if not static:
-        from transformers.utils import cached_file
+    if run.embedding == "static":
+        return release(run.encoder)
+    from transformers.utils import cached_file
 
-        with _loading(name):
-            return Path(cached_file(name, "config.json")).parent.name
-    try:
-        return version(name)
-    except PackageNotFoundError:
-        raise InputError(
-            f"{name!r} is neither a GloVe file nor an installed spaCy pipeline"
-        ) from None
+    with _loading(run.encoder):
+        return Path(cached_file(run.encoder, "config.json")).parent.name
+
+
+def _checksum(path: Path) -> str:
+    state = path.stat()
+    return _sha256(path, state.st_ino, state.st_ctime_ns)  # Read again only after a change.
 
 
 @lru_cache(maxsize=256)
-def _checksum(path: Path, *state: int) -> str:
+def _sha256(path: Path, *state: int) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -27,6 +27,8 @@ ENCODERS = {"contextual": "FacebookAI/roberta-base", "static": "en_core_web_lg",
 GOLD_GRAPHS = ("gold-transitions", "gold-overlap")
 GIVEN_GRAPHS = ("distance", *GOLD_GRAPHS)  # The model chooses no centers for these.
 
+_WIDTHS = {"tiny": 128, "mini": 256, "small": 512, "base": 768, "large": 1024, "xlarge": 1536}
+_LAYER = 12  # A transformer's layer has this many square matrices' worth of weights.
 _OF_CENTERS = ("heads", "centers", "threshold", "own_centers")
 _OF_ONE_MODEL = {
     "s2e+se_ct": (*_OF_CENTERS, "graph", "mechanism", "side"),
@@ -58,8 +60,8 @@ class Run(Options):
     embedding: Literal["contextual", "static", "one-hot"] = "contextual"
     """How words become vectors."""
     encoder: str = ""
-    """A transformers name or folder (FacebookAI/roberta-base if empty). For static words, a GloVe
-    text file or a spaCy pipeline (en_core_web_lg if empty)."""
+    """A transformers name or folder (FacebookAI/roberta-base if empty). For static words, a spaCy
+    pipeline (en_core_web_lg if empty) or a GloVe text file, such as glove.840B.300d.txt."""
     layers: Layers = (1, 8, 10)
     """The encoder's layers that are joined. Those above the last are dropped."""
     window: Annotated[int, Field(ge=8)] = 512
@@ -198,6 +200,24 @@ class Run(Options):
             del parts["encoder"]
         return parts
 
+    def work(self) -> float:
+        """A rough cost of an epoch on one word, in millions of products, to compare runs by."""
+        word_size, reading, trained = self.hidden, 0.0, 0.0
+        if self.embedding == "contextual":
+            depth, width = max(1, *self.layers), _guess_width(self.encoder)
+            word_size = len(self.layers) * width
+            reading = depth * _LAYER * width**2
+            if self.fine_tuned:
+                trained = reading * min(1, (self.trained_layers or depth) / depth)
+        head = 3 * self.hidden * (word_size + self.ratio * self.antecedents * self.ffnn)
+        if self.model == "c2f+vote":
+            head *= self.members
+        if self.model == "corefqa":  # Its questions about a passage read about as much as it holds.
+            head += (1 + self.reader_layers) * _LAYER * _guess_width(self.reader) ** 2
+        if not self.fine_tuned:  # Cached features are computed once for all epochs.
+            reading /= self.pretraining + self.epochs
+        return (reading + 2 * trained + 3 * head) / 1e6  # A gradient costs two forward passes.
+
     @property
     def fine_tuned(self) -> bool:
         """Whether the encoder learns too, through adapters or in its own weights."""
@@ -295,6 +315,12 @@ class Run(Options):
             raise InputError("side is a setting of the mechanism aggregation")
         if not self.model.startswith("c2f") and (self.order > 1 or self.word_match):
             raise InputError("order and word_match are settings of the model c2f")
+
+
+def _guess_width(transformer: str) -> int:
+    """The size of a transformer's states, going by its name so that nothing is downloaded."""
+    words = re.split(r"[\W_]", Path(transformer).name.lower())
+    return next((_WIDTHS[word] for word in words if word in _WIDTHS), _WIDTHS["base"])
 
 
 def _counted(number: int, noun: str) -> str:

@@ -1,9 +1,7 @@
 """The one training loop. It resumes where it was killed, and reaches the same weights."""
 
 import math
-import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +12,8 @@ from ctlib.document import Document
 from ctlib.errors import InputError
 from ctlib.files import unless_damaged
 from ctlib.models.base import Resolver, new_resolver
+from ctlib.models.devices import repeatable
+from ctlib.models.leaks import fingerprint
 from ctlib.models.passages import Passage, crop, passages
 from ctlib.models.run import Run
 from ctlib.models.tensors import read_tensors, write_tensors
@@ -44,21 +44,23 @@ def train(
     examples = [p for text in training_share(run, documents) for p in passages(text, device)]
     if not any(passage.document.entities for passage in examples):
         raise InputError("the training documents have no coreference annotation")
-    with _repeatable(device):
-        trainer = _Trainer(new_resolver(run, examples, cache, precision), len(examples))
-        done = unless_damaged(trainer.restore, state) or 0
-        for number in range(done, run.pretraining + run.epochs):
-            epoch = number + 1 - run.pretraining
-            random = np.random.default_rng([run.seed, number])
-            torch.manual_seed(int(random.integers(2**63)))
+    resolver = new_resolver(run, examples, cache, precision)
+    resolver.trained_on = frozenset(fingerprint(passage.source) for passage in examples)
+    trainer = _Trainer(resolver, len(examples))
+    done = unless_damaged(trainer.restore, state) or 0
+    for number in range(done, run.pretraining + run.epochs):
+        epoch = number + 1 - run.pretraining
+        random = np.random.default_rng([run.seed, number])
+        with repeatable(int(random.integers(2**63)), device):
             for step, index in enumerate(random.permutation(len(examples)), number * len(examples)):
                 crops = [crop(examples[index], random) for _ in range(run.crops)]
                 trainer.step(examples[index], crops, step, epoch)
                 on_step(step + 1, trainer.steps)
-            if epoch > 0:
-                with trainer.averaged():
-                    yield epoch, trainer.resolver
-            trainer.save(state, number + 1)
+        if epoch > 0:
+            trainer.swap()  # The running mean predicts.
+            yield epoch, resolver
+            trainer.swap()
+        trainer.save(state, number + 1)
 
 
 class _Trainer:
@@ -107,14 +109,8 @@ class _Trainer:
         warm_up = min(WARM_UP_STEPS, steps / 10)
         return min((step + 1) / warm_up, 1, (steps - step) / (steps - warm_up))
 
-    @contextmanager
-    def averaged(self) -> Iterator[None]:
-        """Lend the resolver the running mean of its weights, if the run keeps one."""
-        self._swap()
-        yield
-        self._swap()
-
-    def _swap(self) -> None:
+    def swap(self) -> None:
+        """Exchange the resolver's weights with their running mean, if the run keeps one."""
         for name, mean in self.means.items():
             self.means[name], self.weights[name].data = self.weights[name].data, mean
 
@@ -139,18 +135,3 @@ class _Trainer:
             else:
                 self.optimizer.state[self.weights[name]][part] = value.to(device, copy=True)
         return done
-
-
-@contextmanager
-def _repeatable(device: torch.device) -> Iterator[None]:
-    """Use deterministic kernels, and leave the caller's random numbers as they were."""
-    before = torch.are_deterministic_algorithms_enabled()
-    # A few of CUDA's kernels have no deterministic form, and warn. cuBLAS has one if given this.
-    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
-    torch.use_deterministic_algorithms(True, warn_only=True)
-    torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
-    try:
-        with torch.random.fork_rng([device] if device.type == "cuda" else []):
-            yield
-    finally:
-        torch.use_deterministic_algorithms(before)

@@ -2,10 +2,8 @@
 
 import hashlib
 import math
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import islice, pairwise
+from collections.abc import Callable, Sequence
+from itertools import chain, pairwise
 from typing import Any, Self
 
 import torch
@@ -15,7 +13,7 @@ from ctlib.document import Document
 from ctlib.errors import InputError
 from ctlib.models.adapters import add_adapters, drop_out_cheaply
 from ctlib.models.layers import mean_by
-from ctlib.models.passages import Passage
+from ctlib.models.passages import Passage, speakers_of
 from ctlib.models.precision import Pretrained, to_bfloat16
 from ctlib.models.pretrained import load_pretrained, revision
 from ctlib.models.run import Run
@@ -24,31 +22,7 @@ from ctlib.models.run import Run
 CPU_BATCH, LARGE_BATCH = 512, 32_768
 
 
-class Encoder(Pretrained):
-    """Pretrained word vectors, which cost less for several short passages at once."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._ready: dict[str, Tensor] = {}
-
-    def encode(self, passages: Sequence[Passage]) -> list[Tensor]:
-        raise NotImplementedError
-
-    def forward(self, passage: Passage) -> Tensor:
-        ready = self._ready.get(passage.key)
-        return self.encode([passage])[0] if ready is None else ready
-
-    @contextmanager
-    def reading_ahead(self, passages: Sequence[Passage]) -> Iterator[None]:
-        """Encode these together, and answer from that inside the block."""
-        self._ready = dict(zip((p.key for p in passages), self.encode(passages), strict=True))
-        try:
-            yield
-        finally:
-            self._ready = {}
-
-
-class Transformer(Encoder):
+class Transformer(Pretrained):
     """The run's layers, each normalised and then joined: [words, layers * hidden]."""
 
     def __init__(self, run: Run) -> None:
@@ -74,7 +48,7 @@ class Transformer(Encoder):
         if precision == "int8":
             from ctlib.models.int8 import int8_encoder
 
-            weights = hashlib.sha256(revision(self.run.encoder).encode())
+            weights = hashlib.sha256(revision(self.run).encode())
             for weight in self.model.parameters():
                 if weight.requires_grad:
                     weights.update(weight.detach().numpy().tobytes())
@@ -87,42 +61,28 @@ class Transformer(Encoder):
             drop_out_cheaply(self.model, mode)
         return self
 
-    def encode(self, passages: Sequence[Passage]) -> list[Tensor]:
+    def forward(self, passage: Passage) -> Tensor:
+        ids, owners = subwords(self.tokenizer, passage.document)
         # Adapters learn from windows that only touch, which saves a fifth of the work.
         overlap = 0 if self.training and self.run.adapters else self.run.overlap
-        first, last = torch.tensor([[self.tokenizer.cls_token_id], [self.tokenizer.sep_token_id]])
-        inputs, plans = [], []
-        for passage in passages:
-            ids, owners = subwords(self.tokenizer, passage.document)
-            length, starts = windows(len(ids), self.run.window - 2, overlap)
-            inputs += [
-                torch.cat([first, ids[s : s + length], last]).to(passage.device) for s in starts
-            ]
-            plans.append((passage, owners.to(passage.device), _kept(length, starts)))
-        states = iter(self._read(inputs))
-        vectors = []
-        for passage, owners, kept in plans:
-            layers = []
-            for read in zip(*islice(states, len(kept)), strict=True):
-                joined = torch.cat([w[part] for w, part in zip(read, kept, strict=True)]).float()
-                words = mean_by(joined, owners + 1, len(passage) + 1)[1:]
-                layers.append(nn.functional.layer_norm(words, words.shape[1:]))
-            vectors.append(torch.cat(layers, dim=1))
-        return vectors
+        length, starts = windows(len(ids), self.run.window - 2, overlap)
+        cls, sep = torch.tensor([[self.tokenizer.cls_token_id], [self.tokenizer.sep_token_id]])
+        inputs = torch.stack([torch.cat([cls, ids[s : s + length], sep]) for s in starts])
+        batches = self._batches(inputs.to(passage.device))
+        owners, kept = owners.to(passage.device), _kept(length, starts)
 
-    def _read(self, inputs: Sequence[Tensor]) -> list[Sequence[Tensor]]:
-        """Each window's layers. Only equally long ones share a batch, so that none is padded."""
-        alike = defaultdict(list)
-        for number, ids in enumerate(inputs):
-            alike[len(ids)].append(number)
-        states: dict[int, Sequence[Tensor]] = {}
-        for length, numbers in alike.items():
-            large = inputs[0].is_cuda or (self.training and not self.run.adapters)
-            size = max(1, (LARGE_BATCH if large else CPU_BATCH) // length)
-            for batch in (numbers[i : i + size] for i in range(0, len(numbers), size)):
-                layers = self._layers(torch.stack([inputs[number] for number in batch]))
-                states |= zip(batch, zip(*layers, strict=True), strict=True)
-        return [states[number] for number in range(len(inputs))]
+        layers = []
+        for states in zip(*map(self._layers, batches), strict=True):
+            parts = [window[part] for window, part in zip(chain(*states), kept, strict=True)]
+            words = mean_by(torch.cat(parts).float(), owners + 1, len(passage) + 1)[1:]
+            layers.append(nn.functional.layer_norm(words, words.shape[1:]))
+        return torch.cat(layers, dim=1)
+
+    def _batches(self, inputs: Tensor) -> Sequence[Tensor]:
+        size = CPU_BATCH
+        if inputs.is_cuda or (self.training and not self.run.adapters):
+            size = LARGE_BATCH
+        return inputs.split(max(1, size // inputs.shape[1]))
 
     def _layers(self, ids: Tensor) -> list[Tensor]:
         if self._int8:
@@ -167,8 +127,7 @@ def subwords(tokenizer: Any, document: Document) -> tuple[Tensor, Tensor]:
     """
     items: list[tuple[str, int]] = []
     previous = ""
-    for number, sentence in enumerate(document.sentences):
-        speaker = document.speakers[number] if document.speakers else ""
+    for sentence, speaker in zip(document.sentences, speakers_of(document), strict=True):
         if speaker and speaker != previous:
             items += [(speaker, -1), (":", -1)]
         previous = speaker

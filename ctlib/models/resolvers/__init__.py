@@ -1,1 +1,1 @@
-"""One file a resolver. A new file here is a new `model`."""
+"""One file a resolver. `registry.BUILT_IN` gives each its name."""

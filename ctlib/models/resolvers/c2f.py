@@ -13,7 +13,6 @@ from ctlib.models.base import Inventory, Resolver
 from ctlib.models.layers import BUCKETS, bucket, rows
 from ctlib.models.passages import Passage
 from ctlib.models.proposal import Proposer
-from ctlib.models.registry import register
 from ctlib.models.run import Run
 from ctlib.models.spans import NEVER, Ranking, earlier_only, mention_loss, with_dummy
 from ctlib.models.word_match import WordMatch
@@ -29,7 +28,6 @@ class Mentions(NamedTuple):
     loss: Tensor
 
 
-@register("c2f")
 class C2F(Resolver):
     def __init__(self, run: Run, inventory: Inventory, encoder: nn.Module) -> None:
         super().__init__(run, inventory, encoder)

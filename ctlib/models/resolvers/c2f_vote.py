@@ -15,7 +15,6 @@ from ctlib.models.base import Inventory, Resolver
 from ctlib.models.encoders import Frozen
 from ctlib.models.passages import Passage
 from ctlib.models.pretrained import configuration
-from ctlib.models.registry import register
 from ctlib.models.resolvers.c2f import C2F
 from ctlib.models.run import Run
 from ctlib.models.spans import Ranking, Span, with_dummy
@@ -23,7 +22,6 @@ from ctlib.models.spans import Ranking, Span, with_dummy
 NEGLIGIBLE = 0.003  # A smaller probability counts towards "no antecedent".
 
 
-@register("c2f+vote")
 class Vote(Resolver):
     """The run's `members` take turns to read its `encoder` and, if it has one, its `partner`."""
 

@@ -11,7 +11,6 @@ from ctlib.models.base import Inventory, Resolver
 from ctlib.models.passages import Passage
 from ctlib.models.proposal import Proposal, Proposer, best_spans, look_up
 from ctlib.models.reader import Answer, Reader
-from ctlib.models.registry import register
 from ctlib.models.run import Run
 from ctlib.models.spans import NEVER, Ranking, earlier_only, in_order, mention_loss
 
@@ -20,7 +19,6 @@ from ctlib.models.spans import NEVER, Ranking, earlier_only, in_order, mention_l
 PROPOSED, RECOVERED = -1.0, 0.0
 
 
-@register("corefqa")
 class CorefQA(Resolver):
     def __init__(self, run: Run, inventory: Inventory, encoder: nn.Module) -> None:
         super().__init__(run, inventory, encoder)

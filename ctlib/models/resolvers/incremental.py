@@ -12,8 +12,7 @@ from torch import Tensor, nn
 from ctlib.document import Document, Entities, as_entities
 from ctlib.models.base import Inventory
 from ctlib.models.layers import bucket
-from ctlib.models.passages import Passage, passages
-from ctlib.models.registry import register
+from ctlib.models.passages import Passage, passages, speakers_of
 from ctlib.models.resolvers.c2f import C2F
 from ctlib.models.run import Run
 from ctlib.models.spans import Span, marginal_loss
@@ -52,7 +51,6 @@ class Memory:
         self.vectors = self.vectors[kept].detach()  # Gradients stop between segments.
 
 
-@register("incremental")
 class Incremental(C2F):
     def __init__(self, run: Run, inventory: Inventory, encoder: nn.Module) -> None:
         super().__init__(run, inventory, encoder)
@@ -85,7 +83,7 @@ class Incremental(C2F):
         # The pair MLP's and the bilinear's terms for the span's side, for all spans at once.
         sides, queries = self.sides(vectors[:, :-1]), self.query(vectors[:, :-1])
         labels = passage.entity_of(spans).tolist()
-        sentences, speakers = passage.sentence_of.tolist(), passage.document.speakers
+        sentences, speakers = passage.sentence_of.tolist(), speakers_of(passage.document)
         segment = -1
         for (first, last), label, vector, side, query in zip(
             spans.tolist(), labels, vectors, sides, queries, strict=True
@@ -93,7 +91,7 @@ class Incremental(C2F):
             if first // SEGMENT_WORDS > segment:
                 segment = first // SEGMENT_WORDS
                 memory.evict(passage.offset + first)
-            speaker = speakers[sentences[first]] if speakers else ""
+            speaker = speakers[sentences[first]]
             links = self.score_entities(passage, memory, vector, side, query, speaker)
             if self.training:
                 # No teacher forcing: any predicted entity that holds an antecedent is correct.

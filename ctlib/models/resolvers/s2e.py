@@ -7,12 +7,10 @@ from ctlib.models.base import Inventory, Resolver
 from ctlib.models.layers import Dropout, rows
 from ctlib.models.passages import Passage
 from ctlib.models.proposal import Proposer
-from ctlib.models.registry import register
 from ctlib.models.run import Run
 from ctlib.models.spans import Ranking, earlier_only
 
 
-@register("s2e")
 class S2E(Resolver):
     def __init__(self, run: Run, inventory: Inventory, encoder: nn.Module) -> None:
         super().__init__(run, inventory, encoder)

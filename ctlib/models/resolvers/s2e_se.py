@@ -6,12 +6,10 @@ from torch import Tensor, nn
 from ctlib.models.base import Inventory
 from ctlib.models.layers import mean_by, rows
 from ctlib.models.passages import Passage
-from ctlib.models.registry import register
 from ctlib.models.resolvers.s2e import S2E
 from ctlib.models.run import Run
 
 
-@register("s2e+se")
 class S2ESentences(S2E):
     def __init__(self, run: Run, inventory: Inventory, encoder: nn.Module) -> None:
         super().__init__(run, inventory, encoder)

@@ -13,7 +13,6 @@ from ctlib.models.base import Inventory
 from ctlib.models.graphs import KINDS, adjacency, given_graph, kinds_of_transition
 from ctlib.models.layers import BUCKETS, bucket, mean_by, rows
 from ctlib.models.passages import Passage
-from ctlib.models.registry import register
 from ctlib.models.resolvers.s2e_se import S2ESentences
 from ctlib.models.run import GIVEN_GRAPHS, Run
 from ctlib.models.spans import NEVER
@@ -28,7 +27,6 @@ class Transitions(NamedTuple):
     cb: Tensor
 
 
-@register("s2e+se_ct")
 class S2ECentering(S2ESentences):
     def __init__(self, run: Run, inventory: Inventory, encoder: nn.Module) -> None:
         super().__init__(run, inventory, encoder)
