@@ -1,35 +1,19 @@
 """Intervals, tests and verdicts. Every random draw comes from the `seed` that is passed in."""
 
-from ctlib.stats.cloud import Cloud
-from ctlib.stats.information import (
-    binned_mi,
-    kde_mi,
-    ksg_mi,
-    mutual_information,
-    shuffled,
-    subsampled,
-)
-from ctlib.stats.intervals import Estimate, estimate, estimates, mean, stack
-from ctlib.stats.permutation import holm, paired_test
-from ctlib.stats.regression import (
-    correlation,
-    dependent_test,
-    fisher_test,
-    pearson,
-    segmented,
-    slope,
-)
-from ctlib.stats.replicates import Replicates
-from ctlib.stats.verdicts import Condition, verdict
+from ctlib.stats.cloud import Cloud, Points, stack
+from ctlib.stats.information import binned_mi, kde_mi, ksg_mi, mutual_information, shuffled
+from ctlib.stats.intervals import estimate, estimates, mean, pseudo_values
+from ctlib.stats.regression import correlation, segmented, slope
+from ctlib.stats.significance import fisher_test, holm, paired_test
+from ctlib.stats.verdicts import Condition, Estimate, number, verdict
 
 __all__ = [
     "Cloud",
     "Condition",
     "Estimate",
-    "Replicates",
+    "Points",
     "binned_mi",
     "correlation",
-    "dependent_test",
     "estimate",
     "estimates",
     "fisher_test",
@@ -38,12 +22,12 @@ __all__ = [
     "ksg_mi",
     "mean",
     "mutual_information",
+    "number",
     "paired_test",
-    "pearson",
+    "pseudo_values",
     "segmented",
     "shuffled",
     "slope",
     "stack",
-    "subsampled",
     "verdict",
 ]

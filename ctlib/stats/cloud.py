@@ -1,8 +1,7 @@
 """A cloud of checkpoints: each one's CoNLL F1 and score, ready to be resampled."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
-from hashlib import sha256
+from dataclasses import astuple, dataclass, replace
 from math import nan
 from typing import Any, NamedTuple, Self
 
@@ -10,25 +9,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ctlib.centering import METRICS
 from ctlib.errors import InputError
 from ctlib.evaluation import COUNTS, conll_f1
-from ctlib.stats.intervals import Estimate, estimates, pseudo_values, stack
+from ctlib.stats.intervals import estimates, pseudo_values
+from ctlib.stats.verdicts import Estimate
 
-# A score in windows, on whole documents, and standardised on whole documents.
-MEASURES = ("windows", "whole", "standardised")
-RESAMPLES = 1000
-BASELINES = ("gold", "string match")
+VERSION = 1  # Stored estimates are keyed by this. Raise it with any change that can move one.
+BASELINES = ["gold", "string match"]
 
 
 class Points(NamedTuple):
-    """What a statistic sees: one value a checkpoint. `score` and `gold` are in one measure."""
+    """What a statistic sees: one value a checkpoint, and the `chance` level of the `score`."""
 
     f1: np.ndarray
     score: np.ndarray
-    gold: np.ndarray
-    whole: np.ndarray  # The same two on whole documents, to compare the measure with.
-    whole_gold: np.ndarray
     embedding: np.ndarray
     fraction: np.ndarray
     epoch: np.ndarray
@@ -36,22 +30,41 @@ class Points(NamedTuple):
 
 
 Statistic = Callable[[Points], Mapping[str, float]]
-Keep = Callable[[str, Mapping[str, Any], Callable[[], pd.DataFrame]], pd.DataFrame]
+
+
+def stack(scores: pd.DataFrame, *columns: str | Sequence[str]) -> tuple[Any, ...]:
+    """Turn `Study.scores` into a table of checkpoints, then an array for each of `columns`.
+
+    An array is [checkpoints, documents], or [checkpoints, documents, names] for a list of names.
+    Documents are sorted by id.
+    """
+    checkpoint = scores.groupby(["system", "epoch"], sort=False, dropna=False).ngroup().to_numpy()
+    document, ids = pd.factorize(scores["document"], sort=True)
+    shape = (checkpoint.max() + 1, len(ids))
+    cells = checkpoint * len(ids) + document
+    if not np.array_equal(np.sort(cells), np.arange(shape[0] * shape[1])):
+        raise InputError("every checkpoint needs exactly one row for every document")
+    ordered = scores.iloc[np.argsort(cells)]
+    about = ["system", "run", "model", "embedding", "fraction", "seed", "epoch", "best"]
+    checkpoints = ordered.iloc[:: len(ids)].filter(about).reset_index(drop=True)
+    arrays = (ordered[c if isinstance(c, str) else list(c)].to_numpy(float) for c in columns)
+    return checkpoints, *(array.reshape(shape + array.shape[1:]) for array in arrays)
 
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
-    """`table` has a row a checkpoint and `baselines` a row each, with `f1` and each measure."""
+    """`table` has a row a checkpoint and `baselines` a row each, with `f1` and each measure.
+
+    `chance` has each measure's chance level, which is NaN for the plain numbers of your own scorer.
+    """
 
     table: pd.DataFrame
     baselines: pd.DataFrame
+    chance: Mapping[str, float]
     _counts: np.ndarray  # [checkpoints, documents, COUNTS]
     _scores: np.ndarray  # [checkpoints, documents, measures]
-    _gold: np.ndarray  # [documents, measures]
-    _percentile: bool = True
-    _measures: tuple[str, ...] = MEASURES
-    _runs: Any = None  # [checkpoints, documents]
-    _folds: Any = None  # [documents]
+    _runs: np.ndarray  # [checkpoints, documents]
+    _folds: np.ndarray  # [documents]
 
     @classmethod
     def of(
@@ -64,46 +77,40 @@ class Cloud:
     ) -> Self:
         """From `Study.scores` of the same systems, among them "gold" and "string match".
 
-        `others` labels the runs that are not on the grid. `metric` is a centering metric or a
-        scorer's column, which has no standardised form, ceiling or chance level: those are NaN.
-        `more` names further measures. A calibrated one brings the plain score of the "shuffled"
-        copies, and the "net" lead over that in windows.
+        `others` labels the runs that are not on the grid, and `more` names further measures. A
+        centering `metric` also gets the measure "standardised", on whole documents. A calibrated
+        table brings the plain score of the "shuffled" copies, and the "net" lead over that.
         """
         if metric not in windows or metric not in whole:
             raise InputError(f"both tables need a column {metric!r}")
-        percentile = metric in METRICS
-        whole = whole if percentile else whole.assign(**{f"{metric}_z": nan})
-        columns = {"windows": (windows, metric), "whole": (whole, metric)}
-        columns["standardised"] = whole, f"{metric}_z"
-        for name, frame in more.items():
-            columns[name] = frame, metric
-            if f"{metric}_shuffled" in frame:
-                bias = frame[f"{metric}_shuffled"]
-                columns["shuffled"] = frame, f"{metric}_shuffled"
-                columns["net"] = windows.assign(net=windows[metric] - bias), "net"
-        numbered = windows.assign(number=pd.factorize(windows.run)[0], fold=windows.get("fold", 0))
-        wanted = COUNTS, "short_blocks", "blocks", "number", "fold", "best"
-        table, counts, short, blocks, runs, folds, best = stack(numbered, *wanted)
+        percentile = f"{metric}_z" in whole
+        columns = {name: (frame, metric) for name, frame in more.items()}
+        columns |= {"windows": (windows, metric), "whole": (whole, metric)}
+        if percentile:
+            columns["standardised"] = whole, f"{metric}_z"
+        if f"{metric}_shuffled" in more.get("calibrated", ()):
+            bias = more["calibrated"][f"{metric}_shuffled"]
+            columns["shuffled"] = more["calibrated"], f"{metric}_shuffled"
+            columns["net"] = windows.assign(net=windows[metric] - bias), "net"
+        known = {"calibrated": 50, "standardised": 0, "net": 0}
+        chance = {name: known.get(name, 50 if percentile else nan) for name in columns}
+
+        numbered = windows.assign(number=pd.factorize(windows.run)[0])
+        table, counts, runs, folds, best = stack(numbered, COUNTS, "number", "fold", "best")
         again, arrays = zip(*(stack(*pair) for pair in columns.values()), strict=True)
         if not all(map(table.equals, again)) or not set(BASELINES) <= set(table.system):
             raise InputError("both tables need the same systems, with gold and string match")
         scores = np.dstack(arrays)
         table["best"] = best.all(axis=1)
-        ids = windows.run.unique()
-        table["runs"] = [", ".join(ids[pd.unique(own).astype(int)]) for own in runs]
         table["f1"] = 100 * conll_f1(counts.sum(axis=1))
         table[list(columns)] = scores.mean(axis=1)
-        table["too_short"] = 100 * short.sum(axis=1) / blocks.sum(axis=1)
-        table["at_ceiling"] = 100 * (arrays[1] >= 99).mean(axis=1) if percentile else nan
-        table["group"] = table.embedding.mask(table.system.isin(others), "other resolvers")
+        table["group"] = table.embedding.mask(table.system.isin(others), "named runs")
 
         fixed = table.system.isin(BASELINES)
         if fixed.all():
             raise InputError("there are no runs: give at least one embedding, fraction and seed")
-        gold = scores[(table.system == "gold").argmax()]
-        baselines = table.set_index("system").loc[list(BASELINES)]
-        design = tuple(columns), runs, folds[0]
-        return cls(table, baselines, counts, scores, gold, percentile, *design).where(~fixed)
+        baselines = table.set_index("system").loc[BASELINES]
+        return cls(table, baselines, chance, counts, scores, runs, folds[0]).where(~fixed)
 
     def where(self, chosen: ArrayLike) -> Self:
         """The checkpoints at which `chosen` is true."""
@@ -117,72 +124,56 @@ class Cloud:
         With a `fold`, they are those of its documents and runs alone.
         """
         documents = slice(None) if fold is None else self._folds == fold
-        means = (array[:, documents].mean(axis=1) for array in self._arrays(self._measures))
-        found = self._by_measure(statistic, self._measures)(*means)
-        return pd.Series(found).unstack()[list(self._measures)]
+        f1 = 100 * pseudo_values(conll_f1, self._counts)
+        means = (array[:, documents].mean(axis=1) for array in (f1, self._scores))
+        found = self._by_measure(statistic, list(self.chance))(*means)
+        return pd.Series(found).unstack()[list(self.chance)]
 
     def estimates(
         self,
         statistic: Statistic,
-        keep: Keep | None = None,
+        keep: Callable[..., pd.DataFrame] | None = None,
         *,
-        measures: Sequence[str] = MEASURES,
-        replace: bool = True,
-        centred: bool = False,
-        resamples: int = RESAMPLES,
-        seed: int = 0,
+        measures: Sequence[str],
+        **options: Any,
     ) -> pd.DataFrame:
         """The same as Estimates, which cover the choice of documents and the luck of the runs.
 
-        Pass `Study.table` as `keep` to store the result. The other arguments are those of
-        `stats.estimates`.
+        Pass `Study.table` as `keep` to store the result. `options` go to `stats.estimates`.
         """
-        on_grid = self.table.group == self.table.embedding
-        cells = (self.table.group + self.table.fraction.astype(str)).where(
-            on_grid, self.table.system
-        )
-        options: dict[str, Any] = {"replace": replace, "resamples": resamples, "seed": seed}
-        arrays = self._arrays(measures)
+        known = list(self.chance)
+        if not set(measures) <= set(known):
+            raise InputError(f"the measures are {', '.join(known)}, not {', '.join(measures)}")
+        scores = self._scores[..., [known.index(measure) for measure in measures]]
+        table = self.table
+        on_grid = table.group == table.embedding
+        strata = (table.group + table.fraction.astype(str)).where(on_grid, table.system)
+        options = {"resamples": 1000, **options, "runs": self._runs, "strata": list(strata)}
 
         def compute() -> pd.DataFrame:
-            design = {"runs": self._runs, "strata": cells, "average": True}
-            found = estimates(self._by_measure(statistic, measures), *arrays, **design | options)
-            rows = [(*key, *vars(estimate).values()) for key, estimate in found.items()]
+            f1 = 100 * pseudo_values(conll_f1, self._counts)
+            by_measure = self._by_measure(statistic, measures)
+            found = estimates(by_measure, f1, scores, average=True, **options)
+            rows = [(*key, *astuple(estimate)) for key, estimate in found.items()]
             return pd.DataFrame(rows, columns=["name", "measure", "value", "low", "high", "error"])
 
         if keep is None:
             flat = compute()
         else:
-            key = {"inputs": self._digest(cells, arrays), "measures": list(measures), **options}
-            flat = keep(statistic.__name__, key, compute)
+            inputs = [self._counts, scores, list(table.epoch), list(measures), options]
+            key = {"statistic": statistic, "inputs": inputs}
+            flat = keep(f"cloud-{statistic.__name__.strip('<>')}", key, compute, VERSION)
         found = {(name, m): Estimate(*numbers) for name, m, *numbers in flat.to_numpy()}
         return pd.Series(found).unstack()[list(measures)]
 
-    def _arrays(self, measures: Sequence[str]) -> tuple[np.ndarray, ...]:
-        """F1, then the scores and gold's: in these measures, and last on whole documents."""
-        if unknown := [measure for measure in measures if measure not in self._measures]:
-            raise InputError(f"the measures are {', '.join(self._measures)}, not {unknown[0]!r}")
-        places = [self._measures.index(measure) for measure in (*measures, "whole")]
-        f1, scores = 100 * pseudo_values(conll_f1, self._counts), self._scores[..., places]
-        return f1, scores, np.broadcast_to(self._gold[:, places], scores.shape)
-
     def _by_measure(self, statistic: Statistic, measures: Sequence[str]) -> Callable[..., dict]:
-        names = "embedding", "fraction", "epoch"
-        about = {name: np.array(self.table[name].tolist()) for name in names}
+        about = [np.array(self.table[name].tolist()) for name in ("embedding", "fraction", "epoch")]
 
-        def compute(f1: np.ndarray, scores: np.ndarray, gold: np.ndarray) -> dict:
-            shared = about | {"whole": scores[:, -1], "whole_gold": gold[:, -1]}
-            found: dict[tuple[str, str], float] = {}
-            for m, measure in enumerate(measures):
-                chance = 50 * (measure != "standardised") if self._percentile else nan
-                points = Points(f1, scores[:, m], gold[:, m], chance=chance, **shared)
+        def compute(f1: np.ndarray, scores: np.ndarray) -> dict[tuple[str, str], float]:
+            found = {}
+            for measure, score in zip(measures, scores.T, strict=True):
+                points = Points._make([f1, score, *about, self.chance[measure]])
                 found |= {(name, measure): value for name, value in statistic(points).items()}
             return found
 
         return compute
-
-    def _digest(self, cells: pd.Series, arrays: Sequence[np.ndarray]) -> str:
-        """Of the data. `keep` sees the statistic's code through the function that it is given."""
-        text = " ".join([*self.table.run, *cells, *self.table.epoch.astype(str)])
-        numbers = self._counts, *arrays[1:]
-        return sha256(b"".join([text.encode(), *(x.tobytes() for x in numbers)])).hexdigest()

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ctlib.errors import InputError
 from ctlib.stats.regression import correlation, paired
 
 Estimator = Callable[[np.ndarray, np.ndarray], float]
@@ -77,18 +76,6 @@ def shuffled(
     x, y = paired(x, y)
     rng = np.random.default_rng(seed)
     return float(np.mean([estimator(x, rng.permutation(y)) for _ in range(repeats)]))
-
-
-def subsampled(
-    estimator: Estimator, x: ArrayLike, y: ArrayLike, n: int, *, repeats: int = 100, seed: int = 0
-) -> float:
-    """An estimator's mean on `n` pairs drawn without replacement, to compare groups at equal n."""
-    x, y = paired(x, y)
-    if not 0 <= n <= len(x):
-        raise InputError(f"cannot draw {n} of {len(x)} pairs without replacement")
-    rng = np.random.default_rng(seed)
-    draws = (rng.choice(len(x), n, replace=False) for _ in range(repeats if n < len(x) else 1))
-    return float(np.mean([estimator(x[rows], y[rows]) for rows in draws]))
 
 
 def _usable(x: np.ndarray, y: np.ndarray) -> bool:

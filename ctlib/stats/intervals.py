@@ -3,20 +3,19 @@
 Calls with the same seed and sizes draw the same resamples, so compared systems share them.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import InitVar, dataclass
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import islice
-from math import isnan, nan
+from math import nan
 from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 from ctlib.errors import InputError
 from ctlib.stats.design import Design
+from ctlib.stats.verdicts import Estimate
 
 Name = TypeVar("Name")
 Parts = Mapping[int, np.ndarray]  # The arrays that vary with the documents, by their place.
@@ -25,41 +24,8 @@ RESAMPLES = 2000
 FEWEST_DOCUMENTS = 6  # Fewer say next to nothing about their own spread.
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """A value and its 95% interval, whose ends are NaN where the data cannot give one.
-
-    `error` is how far another seed may move an end: twice its Monte Carlo standard error.
-    """
-
-    value: float
-    low: float = nan
-    high: float = nan
-    error: InitVar[float] = 0.0  # No field, so that an Estimate unpacks into three numbers.
-
-    def __post_init__(self, error: float) -> None:
-        object.__setattr__(self, "error", error)
-
-    @property
-    def detectable(self) -> float:
-        """The smallest true difference that an interval this wide detects four times in five."""
-        return (self.high - self.low) / 2 * (1.96 + 0.84) / 1.96
-
-    def __sub__(self, constant: float) -> "Estimate":
-        return Estimate(*(x - constant for x in (self.value, self.low, self.high)), self.error)  # type: ignore
-
-    def __format__(self, spec: str) -> str:
-        if isnan(self.value):
-            return "undefined"
-        value, low, high = (
-            format(number, spec or ".3g").replace("-", "−")
-            for number in (self.value, self.low, self.high)
-        )
-        return f"{value} [no interval]" if isnan(self.low) else f"{value} [{low}, {high}]"
-
-
-def mean(values: ArrayLike, *, seed: int = 0) -> Estimate:
-    """The mean of one value a document. Its standard error is exact, so `seed` has no effect."""
+def mean(values: ArrayLike) -> Estimate:
+    """The mean of one value a document, with its exact standard error."""
     array = np.asarray(values, dtype=float)
     if len(array) < FEWEST_DOCUMENTS:
         return Estimate(float(array.mean()) if len(array) else nan)
@@ -78,7 +44,6 @@ def estimates(
     strata: ArrayLike | None = None,
     average: bool = False,
     replace: bool = True,
-    centred: bool = False,
     resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> dict[Name, Estimate]:
@@ -96,7 +61,6 @@ def estimates(
 
     With `average`, `statistics` receives each array's mean over documents, which is much faster.
     Where runs differ widely, pass a ratio's `pseudo_values`, since its counts may be shifted to 0.
-    Every interval is centred on its estimate, whatever `centred` says.
     """
     data = [np.asarray(array) for array in arrays]
     axis = 0 if runs is None else 1
@@ -158,25 +122,6 @@ def estimates(
     return {name: _interval(*part) for name, part in zip(values, parts, strict=True)}
 
 
-def stack(scores: pd.DataFrame, *columns: str | Sequence[str]) -> tuple[Any, ...]:
-    """Turn `Study.scores` into a table of checkpoints, then an array for each of `columns`.
-
-    An array is [checkpoints, documents], or [checkpoints, documents, names] for a list of names.
-    Documents are sorted by id.
-    """
-    checkpoint = scores.groupby(["system", "epoch"], sort=False, dropna=False).ngroup().to_numpy()
-    document, ids = pd.factorize(scores["document"], sort=True)
-    shape = (checkpoint.max() + 1, len(ids))
-    cells = checkpoint * len(ids) + document
-    if not np.array_equal(np.sort(cells), np.arange(shape[0] * shape[1])):
-        raise InputError("every checkpoint needs exactly one row for every document")
-    ordered = scores.iloc[np.argsort(cells)]
-    about = ["system", "run", "model", "embedding", "fraction", "seed", "epoch", "best"]
-    checkpoints = ordered.iloc[:: len(ids)].filter(about).reset_index(drop=True)
-    arrays = (ordered[c if isinstance(c, str) else list(c)].to_numpy(float) for c in columns)
-    return checkpoints, *(array.reshape(shape + array.shape[1:]) for array in arrays)
-
-
 def pseudo_values(function: Callable[[np.ndarray], np.ndarray], counts: np.ndarray) -> np.ndarray:
     """A number for each checkpoint and document, whose mean is `function` of the summed counts.
 
@@ -219,7 +164,10 @@ def _signed(residuals: np.ndarray, signs: np.ndarray, average: bool) -> np.ndarr
 
 def _interval(value: float, variance: float, freedom: float, doubt: float = 0) -> Estimate:
     """`doubt` is the Monte Carlo standard error of the variance, as a share of it."""
+    value = float(value)
+    if variance == 0:
+        return Estimate(value, value, value)
     if not variance > 0:
-        return Estimate(*[float(value)] * (3 if variance == 0 else 1))
-    reach = stdtrit(freedom, 0.975) * np.sqrt(variance)
-    return Estimate(*map(float, (value, value - reach, value + reach, reach * doubt)))
+        return Estimate(value)
+    reach = float(stdtrit(freedom, 0.975) * np.sqrt(variance))
+    return Estimate(value, value - reach, value + reach, reach * float(doubt))
