@@ -1,5 +1,6 @@
 """The calibrated score: the resolver reads each shuffled order afresh, so that chance is 50."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from hashlib import blake2b
@@ -15,6 +16,8 @@ from ctlib.centering.settings import DEFAULTS, Settings
 from ctlib.document import Document, Entities, reorder
 from ctlib.options import whole_number
 from ctlib.predictions import Resolve, resolved
+
+_SUFFIX = re.compile(r"~w(\d+)s(\d+)c(\d{1,4})$")
 
 
 def calibrated(
@@ -58,6 +61,16 @@ def shuffled_copies(document: Document, settings: Settings, copies: int = 3) -> 
         return replace(reorder(document, order), id=document.id + suffix)
 
     return [copy(k) for k in range(1, whole_number("copies", copies, 1) + 1)]
+
+
+def copies_among(ids: Iterable[str]) -> dict[Settings, int]:
+    """For each window and seed that these ids of `shuffled_copies` name, the last copy's number."""
+    copies: dict[Settings, int] = {}
+    for found in filter(None, map(_SUFFIX.search, ids)):
+        window, seed, number = map(int, found.groups())
+        settings = Settings(window=window or None, seed=seed)
+        copies[settings] = max(copies.get(settings, 0), number)
+    return copies
 
 
 def comparable(counted: np.ndarray, sentences: int) -> np.ndarray:

@@ -38,7 +38,9 @@ class Estimate:
         return (self.high - self.low) / 2 * (1.96 + 0.84) / 1.96
 
     def __sub__(self, constant: float) -> "Estimate":
-        return Estimate(self.value - constant, self.low - constant, self.high - constant, self.error)
+        return Estimate(
+            self.value - constant, self.low - constant, self.high - constant, self.error
+        )
 
     def __format__(self, spec: str) -> str:
         value, low, high = (number(x, spec or ".3g") for x in (self.value, self.low, self.high))

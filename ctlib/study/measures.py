@@ -1,95 +1,125 @@
-"""The two scores behind the verdicts: at the paper's document lengths, and calibrated."""
+"""The ways to apply any scorer: in windows, at the paper's lengths, and against shuffled copies."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ctlib.centering import METRICS, Settings
-from ctlib.centering.calibration import compare, count_blocks
+from ctlib.centering.calibration import share_won
 from ctlib.centering.definition import blocks
-from ctlib.centering.fast.checkpoints import count_checkpoints
-from ctlib.document import Document
-from ctlib.errors import InputError
-from ctlib.files import digest
-from ctlib.runs.predictions import SHUFFLING
-from ctlib.study.scoring import Centering, spans_of
-from ctlib.study.systems import Output
+from ctlib.predictions import Predictions
+from ctlib.study.systems import SHUFFLING, Output
+
+Columns = dict[str, np.ndarray]  # Each is [epoch, block], or once averaged [epoch, document].
 
 # A window for each length of OntoNotes' test documents, and how many (Chai and Strube, Table 4).
 PAPER_LENGTHS = {2: 8, 3: 10, 4: 13, 7: 70, 15: 94, 30: 90, 50: 46, None: 35}
 
 
-def centering_scorer(measure: str, settings: Settings, by_block: bool = False) -> Any:
-    """Each measure fixes the settings that it does not read, so that they name no new file."""
-    if measure == "plain":
-        return Centering(settings, by_block)
-    if measure not in ("paper", "calibrated") or by_block:
-        raise InputError(f"measure must be plain or, by document, paper or calibrated: {measure!r}")
-    if measure == "paper":
-        return Measure(measure, replace(settings, window=None))
-    fixed: Any = {"window": SHUFFLING.window, "seed": SHUFFLING.seed, "permutations": 100}
-    return Measure(measure, replace(settings, **fixed))
+class BlockScorer:
+    """What a measure needs of a scorer. Ours and a user's are subclasses."""
+
+    details: tuple[str, ...] = ()  # Columns that only the plain measure keeps.
+
+    def score(self, predictions: Predictions, window: int | None) -> Columns:
+        """Numbers for each block. A document gets the sum of integers, and the mean of floats."""
+        raise NotImplementedError
+
+    def compared(self, predictions: Predictions, window: int | None) -> Columns:
+        """The numbers by which a real block is set against its shuffled copy."""
+        return self.score(predictions, window)
+
+    def beside(self, output: Output) -> Columns:
+        """What stands beside the calibrated score: the plain score of the copies."""
+        plain = by_document(self, output.shuffled, SHUFFLING.window)
+        kept = (name for name in plain if name not in self.details)
+        return {f"{name}_shuffled": over_copies(plain[name], output).mean(axis=0) for name in kept}
+
+    def stored(self, measure: "Measure") -> tuple[str | None, dict[str, Any]]:
+        """The name of the file for these scores, if they can be stored, and its metadata."""
+        raise NotImplementedError
+
+    def rounded(self, table: pd.DataFrame, measure: "Measure") -> pd.DataFrame:
+        """The scores in the precision that they are stored in."""
+        return table
 
 
 @dataclass(frozen=True)
 class Measure:
-    measure: str
-    settings: Settings
-    decimals = 1  # Far finer than a document's own noise, and it halves the files.
+    """Its `name` is "plain", "paper" or "calibrated". Only the first reads the other fields."""
 
-    @property
-    def key(self) -> str | None:
-        key = f"{self.measure}-{digest(self.settings.signature)}"
-        return key if self.settings.cacheable else None
+    name: str = "plain"
+    window: int | None = None
+    by_block: bool = False
 
-    def about(self) -> dict[str, Any]:
-        return asdict(self)
+    def apply(self, scorer: BlockScorer, output: Output) -> pd.DataFrame:
+        """A row for each epoch and document, or block."""
+        if self.name == "paper":
+            columns = _at_paper_lengths(scorer, output.real)
+        elif self.name == "calibrated":
+            won = {name: share_won(lead) for name, lead in leads(scorer, output).items()}
+            columns = _averaged(won, output.real, SHUFFLING.window) | scorer.beside(output)
+        elif self.by_block:
+            columns = scorer.score(output.real, self.window)
+        else:
+            columns = by_document(scorer, output.real, self.window)
+        rows = places(output.real, self.window if self.by_block else None)
+        if not self.by_block:
+            del rows["block"]
+        numbers = pd.DataFrame({name: values.ravel() for name, values in columns.items()})
+        return pd.concat([rows, scorer.rounded(numbers, self)], axis=1)
 
-    def score(self, documents: Sequence[Document], output: Output) -> pd.DataFrame:
-        compute = _at_paper_lengths if self.measure == "paper" else _calibrated
-        return compute(documents, output, self.settings).round(self.decimals).astype("float32")
 
-
-def _at_paper_lengths(documents: Sequence[Document], output: Output, own: Settings) -> pd.DataFrame:
-    parts = (
-        count * Centering(replace(own, window=window)).score(documents, output)[list(METRICS)]
-        for window, count in PAPER_LENGTHS.items()
+def places(predictions: Predictions, window: int | None) -> pd.DataFrame:
+    """The epoch, document and block of each value of a flattened column."""
+    sizes = _sizes(predictions, window)
+    documents = np.repeat([document.id for document in predictions.documents], sizes)
+    epochs = np.arange(1, predictions.epochs + 1)
+    return pd.DataFrame(
+        {
+            "epoch": epochs.repeat(len(documents)),
+            "document": np.tile(documents, len(epochs)),
+            "block": np.tile(np.concatenate([np.arange(size) for size in sizes]), len(epochs)),
+        }
     )
-    return sum(parts) / sum(PAPER_LENGTHS.values())
 
 
-def _calibrated(documents: Sequence[Document], output: Output, own: Settings) -> pd.DataFrame:
-    """The calibrated scores. Without recency, also the copies' plain scores and both's links."""
-    copies, reread = output.copies()
-    shape = len(output.epochs), len(copies) // len(documents), -1
-    real, shuffled = _counts(documents, output, own), _counts(copies, reread, own)
-    by_block = compare(real, shuffled.reshape(*shape, real.shape[-1]).swapaxes(0, 1))
-    sizes = np.array([len(blocks(len(d.sentence_starts), own.window)) for d in documents])
-    means = np.add.reduceat(by_block, sizes.cumsum() - sizes, axis=1) / sizes[:, None]
-    levels = [output.epochs, [document.id for document in documents]]
-    index = pd.MultiIndex.from_product(levels, names=["epoch", "document"])
-    table = pd.DataFrame(means.reshape(len(index), -1), index, METRICS)
-    if own.recency is None:
-        plain = Centering(own).score(copies, reread).assign(links=_links(copies, reread))
-        for name in (*METRICS, "links"):
-            table[f"{name}_shuffled"] = plain[name].to_numpy().reshape(shape).mean(axis=1).ravel()
-        table["links"] = _links(documents, output)
-    return table
+def by_document(scorer: BlockScorer, predictions: Predictions, window: int | None) -> Columns:
+    """The scorer's numbers for each epoch and document."""
+    return _averaged(scorer.score(predictions, window), predictions, window)
 
 
-def _counts(documents: Sequence[Document], output: Output, settings: Settings) -> np.ndarray:
-    """[epoch, block, count]"""
-    if spans := spans_of(documents, output):
-        return count_checkpoints(documents, spans, len(output.epochs), settings)
-    found = output.entities(1)
-    return np.vstack([count_blocks(d, found[d.id], settings) for d in documents])[None]
+def leads(scorer: BlockScorer, output: Output) -> Columns:
+    """How far each real block leads each of its copies: [copy, epoch, block]."""
+    real = scorer.compared(output.real, SHUFFLING.window)
+    shuffled = scorer.compared(output.shuffled, SHUFFLING.window)
+    return {name: real[name] - over_copies(shuffled[name], output) for name in real}
 
 
-def _links(documents: Sequence[Document], output: Output) -> np.ndarray:
-    """For each epoch and document, the mentions that are not the first of their entity."""
-    entities = output.table().groupby(["epoch", "document"]).entity
-    index = pd.MultiIndex.from_product([output.epochs, [document.id for document in documents]])
-    return (entities.size() - entities.nunique()).reindex(index, fill_value=0).to_numpy()
+def over_copies(values: np.ndarray, output: Output) -> np.ndarray:
+    """A column of the shuffled copies, as [copy, epoch, block or document]."""
+    return values.reshape(len(values), output.copies, -1).swapaxes(0, 1)
+
+
+def _at_paper_lengths(scorer: BlockScorer, predictions: Predictions) -> Columns:
+    each = [by_document(scorer, predictions, window) for window in PAPER_LENGTHS]
+    weights = list(PAPER_LENGTHS.values())
+    kept = (name for name in each[0] if name not in scorer.details)
+    return {name: np.average([own[name] for own in each], 0, weights) for name in kept}
+
+
+def _averaged(columns: Columns, predictions: Predictions, window: int | None) -> Columns:
+    if window is None:
+        return columns
+    sizes = _sizes(predictions, window)
+    totals = {}
+    for name, values in columns.items():
+        total = np.add.reduceat(values, sizes.cumsum() - sizes, axis=1)
+        totals[name] = total / sizes if values.dtype.kind == "f" else total
+    return totals
+
+
+def _sizes(predictions: Predictions, window: int | None) -> np.ndarray:
+    """How many blocks each document has."""
+    return np.array([len(blocks(len(d.sentence_starts), window)) for d in predictions.documents])

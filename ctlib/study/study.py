@@ -1,37 +1,40 @@
 """The one door from a notebook to results."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import copy
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, is_dataclass
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 from tqdm import tqdm
 
+from ctlib import corpora
 from ctlib.centering.settings import DEFAULTS, Settings
 from ctlib.document import Document, Entities
 from ctlib.errors import InputError
-from ctlib.files import digest, unless_damaged
 from ctlib.folders import feature_folder
 from ctlib.models import Run
-from ctlib.models.cost import measure
-from ctlib.models.pretrained import local_checksum
-from ctlib.runs.corpus import Corpus
-from ctlib.runs.origin import origin
-from ctlib.runs.planning import Job, as_stored, missing
-from ctlib.runs.store import Store, read_table, write_table
-from ctlib.runs.sweep import train_announced
-from ctlib.study.measures import centering_scorer
-from ctlib.study.scoring import Coreference, OneByOne, Scorer, check_name, code_key
-from ctlib.study.systems import BASELINES, NAMED_RUNS, Output, System, as_system
+from ctlib.models.cost import measure as measure_cost
+from ctlib.predictions import COLUMNS
+from ctlib.stats import Cloud
+from ctlib.study import records
+from ctlib.study.keys import check_name
+from ctlib.study.measures import BlockScorer, Measure, leads, places
+from ctlib.study.named import System, as_system
+from ctlib.study.planning import Job, MissingRuns, announce
+from ctlib.study.scorers import Centering, Coreference, Scorer
+from ctlib.study.split import Split, kept_table
+from ctlib.study.store import Store
+from ctlib.study.sweep import train_all
+from ctlib.study.systems import COPIES, SHUFFLING, Output
 
 if TYPE_CHECKING:
     from ctlib.models.base import Resolver
 
-_SHOWN = ("model", "embedding", "fraction", "seed")
-_ORDER = ["epoch", "document", "entity", "start", "end"]
+Function = Callable[[Document, Entities], Any]
 
 
 class Study:
@@ -41,6 +44,11 @@ class Study:
     `NAMED_RUNS`, a path to predictions, or a function from a list of documents to a list of their
     entities. A run that is not stored is trained, or with `train=False` raises `MissingRuns`.
     `device` and `precision` are where and how its encoder runs, and name no new run.
+
+    With `folds`, OntoGUM is tested in five folds, whose documents are pooled; another corpus has
+    only its one split. A run is then trained on each fold, with the seed `5 * run.seed + fold`.
+    With `calibrate`, which is the default on folds, runs also read shuffled copies. `lengths` is
+    "paper", or "whole" for a corpus whose documents already have the paper's lengths.
     """
 
     def __init__(
@@ -50,9 +58,40 @@ class Study:
         device: str = "auto",
         train: bool = True,
         precision: str = "auto",
+        *,
+        folds: bool = False,
+        calibrate: bool | None = None,
+        lengths: str = "paper",
     ) -> None:
-        self._location, self._store = fspath(corpus), Store(fspath(store))
+        if lengths not in ("paper", "whole"):
+            raise InputError(f"lengths must be paper or whole, not {lengths!r}")
+        crossed = folds and corpus == "ontogum"
+        locations = corpora.FOLDS if crossed else [fspath(corpus)]
+        copies = COPIES * (crossed if calibrate is None else calibrate)
+        self.corpus = Path(corpus).name
+        self.measures = ["paper", "calibrated"] if copies else ["paper"]  # They decide claims.
+        self._store, self._lengths = Store(store), lengths
         self._device, self._may_train, self._precision = device, train, precision
+        self._splits = tuple(
+            Split(location, self._store, fold, len(locations), copies)
+            for fold, location in enumerate(locations)
+        )
+
+    @classmethod
+    def of(cls, parameters: Mapping[str, Any], **changes: Any) -> Self:
+        """The study that a chapter's parameters describe, with these changes."""
+        names = "corpus", "store", "device", "train", "precision", "folds", "lengths"
+        given = {name: parameters[name] for name in names if name in parameters}
+        given["calibrate"] = parameters.get("calibrate") or None  # It only adds to one split.
+        return cls(**given | changes)
+
+    @property
+    def folds(self) -> list[Self]:
+        """A study of each fold alone, or of the one split. Give it the same Runs as the whole."""
+        studies = [copy.copy(self) for _ in self._splits]
+        for study, split in zip(studies, self._splits, strict=True):
+            study._splits = (split,)
+        return studies
 
     def scores(
         self,
@@ -60,79 +99,93 @@ class Study:
         settings: Settings = DEFAULTS,
         epochs: str = "best",
         by_block: bool = False,
-        scorers: Iterable[Callable[[Document, Entities], Any]] = (),
+        scorers: Iterable[Function] = (),
         measure: str = "plain",
     ) -> pd.DataFrame:
         """Centering scores and coreference counts on test: a row a system, epoch and document.
 
         `systems` maps a label to a system. `epochs` is "all", or "best" for each run's best on
-        dev. `by_block` gives a row for each block, and no counts. Each of the `scorers`, a
-        `Scorer` or a bare function, adds its columns. `measure` is "plain", "paper" for the
-        paper's document lengths, or "calibrated", which needs runs with `copies`.
+        dev, which on folds is called epoch 0. `by_block` gives a row for each block, and no
+        counts. Each of the `scorers`, a `Scorer` or a bare function, adds its columns. `measure`
+        applies to them too: "plain" takes the window of `settings`, "paper" the paper's document
+        lengths, and "calibrated" sets each block against the copies that the system has reread.
         """
-        own = [OneByOne(s if isinstance(s, Scorer) else Scorer(s)) for s in scorers]
         if epochs not in ("best", "all"):
             raise InputError(f"epochs must be 'best' or 'all', not {epochs!r}")
-        if not systems or not isinstance(systems, Mapping):
-            raise InputError(f"systems must map one or more labels to systems, not {systems!r}")
-        if by_block and own:
-            raise InputError("a scorer scores whole documents, so it cannot go with by_block")
-        every: list[Any] = [] if by_block else [Coreference()]
-        every += [centering_scorer(measure, settings, by_block), *own]
-        corpus, frames, keys = self._corpus, [], [scorer.key for scorer in every]
-        for label, system in systems.items() if measure == "calibrated" else ():
-            with naming(label):
-                self._check_rereads(as_system(system))
-        outputs = self._outputs(systems, corpus)
-        for label, output in tqdm(outputs.items(), "scoring", unit="run", delay=2, leave=False):
-            with naming(label):
-                parts = [self._scored(output, corpus, *p) for p in zip(every, keys, strict=True)]
-            places = parts[0].iloc[:, :2]  # Each part starts with the same epochs and documents.
-            about = {name: output.record.get("settings", {}).get(name) for name in _SHOWN}
-            front = {
-                "system": label,
-                "run": output.id,
-                **about,
-                "best": places.epoch == output.best,
-            }
-            numbers = (part.iloc[:, 2:] for part in parts)
-            frame = pd.concat([pd.DataFrame(front), places, *numbers], axis=1)
-            if len(twice := frame.columns[frame.columns.duplicated()]):
-                raise InputError(f"a scorer gives a column {twice[0]!r}, but that name is taken")
-            frames.append(frame if epochs == "all" else frame[frame.best])
+        chosen = self._measure(measure, settings.window, by_block)
+        applied: list[tuple[BlockScorer, Measure]] = [(Centering(settings, measure), chosen)]
+        applied += [(_as_scorer(scorer), chosen) for scorer in scorers]
+        if not by_block:
+            applied.insert(0, (Coreference(), Measure()))
+        outputs, frames = self._outputs(systems, measure == "calibrated"), []
+        for label, split, output in tqdm(outputs, "scoring", unit="run", delay=2, leave=False):
+            with _naming(label):
+                parts = [split.scored(output, *pair) for pair in applied]
+            frames.append(records.labelled(parts, label, split, output))
         table = pd.concat(frames, ignore_index=True)
+        if epochs == "best":
+            table = table[table.best].reset_index(drop=True)
+            table["epoch"] *= len(self._splits) == 1  # Each fold has a best epoch of its own.
         wide = dict.fromkeys(table.select_dtypes("float32"), float)
         return table.astype({**wide, "fraction": float, "seed": "Int64"})
 
+    def cloud(
+        self,
+        runs: Mapping[str, System],
+        settings: Settings,
+        metric: str = "kp",
+        *,
+        epochs: str = "all",
+        others: Collection[str] = (),
+        scorers: Collection[Function] = (),
+    ) -> Cloud:
+        """The runs' checkpoints beside gold and string match, in every measure."""
+        systems = {"gold": "gold", "string match": "string-match", **runs}
+
+        def scored(own: Settings, measure: str = "plain") -> pd.DataFrame:
+            return self.scores(systems, own, epochs, scorers=scorers, measure=measure)
+
+        more = {measure: scored(settings, measure) for measure in self.measures}
+        whole = scored(settings.replace(window=None))
+        return Cloud.of(scored(settings), whole, others, metric, **more)
+
+    def shuffle_test(self, system: System, scorer: Function | Settings) -> pd.DataFrame:
+        """How far each real block leads each of its shuffled copies, in a column for each number.
+
+        `Settings` stand for centering's own counts. The share of positive leads, with ties as
+        half, is the calibrated score. A run is taken at its best epoch. Nothing is stored.
+        """
+        applied = Centering(scorer) if isinstance(scorer, Settings) else _as_scorer(scorer)
+        frames = []
+        for _, split, output in self._outputs({records.title(system): system}, rereading=True):
+            best = output.at_best()
+            rows = places(best.real, SHUFFLING.window).drop(columns="epoch")
+            genres = {document.id: document.genre for document in best.real.documents}
+            rows = rows.assign(fold=split.fold, genre=rows.document.map(genres))
+            found = leads(applied, best)
+            for number in range(output.copies):
+                columns = {name: lead[number, 0] for name, lead in found.items()}
+                frames.append(rows.assign(copy=number + 1).join(pd.DataFrame(columns)))
+        index = ["fold", "genre", "document", "block", "copy"]
+        return pd.concat(frames).set_index(index).sort_index().astype("float32")
+
     def predictions(self, system: System, epoch: int | None = None) -> dict[str, Entities]:
         """Each test document's entities, by default at the epoch best on dev."""
-        output = self._output(system)
-        return self._store.entities(output.id, epoch) if output.record else output.entities(1)
+        found: dict[str, Entities] = {}
+        for _, _, output in self._outputs({records.title(system): system}):
+            found |= output.entities(epoch)
+        return found
 
     def spans(self, system: System) -> pd.DataFrame:
         """Every epoch's test mentions, a row each: epoch, document, entity, start and end."""
-        return self._output(system).table().sort_values(_ORDER, ignore_index=True)
+        outputs = self._outputs({records.title(system): system})
+        table = pd.concat(output.spans() for _, _, output in outputs)
+        return table.sort_values(COLUMNS, ignore_index=True)
 
-    def id_of(self, system: System) -> str:
-        """The name that a system's scores are stored under, and so its part in a table's key."""
-        system, corpus = as_system(system), self._corpus
-        if isinstance(system, Run):
-            return corpus.id_of(as_stored(system, corpus, self._store))
-        return self._output(system).id
-
-    def describe(self, system: System) -> str:
-        """A phrase that says what a system is."""
-        system = as_system(system)
-        if isinstance(system, str) and system in BASELINES:
-            return "the gold annotation" if system == "gold" else "string match"
-        if isinstance(system, Run | str):
-            return self._run(system).describe()
-        return f"the {'predictions in' if isinstance(system, Path) else 'function'} {_name(system)}"
-
-    def prepare(self, systems: Iterable[System]) -> None:
-        """Train all the missing runs among these now, so that one estimate covers them."""
-        runs = [system for system in map(as_system, systems) if isinstance(system, Run)]
-        self._train(missing((Job(run, self._corpus) for run in runs), self._store))
+    def documents(self, split: str = "test") -> tuple[Document, ...]:
+        """A split's documents, with syntax. Unlike stored results, this needs the corpus."""
+        splits = self._splits if split == "test" else [self._one(f"a {split} split")]
+        return tuple(document for own in splits for document in own.corpus.parsed(split))
 
     def table(
         self,
@@ -141,163 +194,147 @@ class Study:
         compute: Callable[[], pd.DataFrame],
         version: int | None = None,
     ) -> pd.DataFrame:
-        """A derived table, computed only if none is stored for this corpus, key and code.
+        """A derived table, computed only if none is stored for this corpus, name, key and version.
 
-        `key` holds the data that determines the table: JSON values, Runs, centering Settings and
-        Paths. The code is that of `compute` and what it calls. A `version` stands in for the code,
-        for a measurement that an edit must not discard. The table's index is not kept.
+        `key` holds the data that determines the table: JSON values, Runs, centering Settings,
+        Paths, arrays and functions. Without a `version`, the source of `compute` stands in for
+        one, with that of your own functions and values that it reads. The index is not kept.
         """
         check_name("table", name)
-        if version is not None:
-            return self._kept(name, {**key, "version": version}, compute)
-        text = repr(self._plain(key))  # A name in it may come to stand for another run.
-        named = [self.id_of(run) for word, run in NAMED_RUNS.items() if repr(word) in text]
-        return self._kept(name, key, compute, digest(code_key(compute), named))
+        if version is None:
+            return kept_table(self._splits, name, key, compute, by_code=True)
+        return kept_table(self._splits, name, {**key, "version": version}, compute)
 
-    def documents(self, split: str) -> tuple[Document, ...]:
-        """A split's documents, with syntax. Unlike stored results, this needs the corpus."""
-        return self._corpus.parsed(split)
+    def id_of(self, system: System) -> str:
+        """The name that a system's scores are stored under. Those of folds are joined by commas."""
+        return ",".join(split.id_of(system) for split in self._splits)
+
+    def describe(self, system: System) -> str:
+        """A phrase that says what a system is."""
+        return records.describe(as_system(system), self._store)
 
     def sizes(self) -> pd.DataFrame:
-        """How many documents, sentences, words, mentions and entities each split has."""
+        """How many documents, sentences, words, mentions and entities each split has.
 
-        def size(split: str) -> dict[str, str | int]:
-            documents = self._corpus.load(split)
-            return {
-                "split": split,
-                "documents": len(documents),
-                "sentences": sum(len(d.sentence_starts) for d in documents),
-                "words": sum(len(d.words) for d in documents),
-                "mentions": sum(len(entity) for d in documents for entity in d.entities),
-                "entities": sum(len(d.entities) for d in documents),
-            }
+        On folds, test has their sum, and train and dev their mean.
+        """
+        total = sum(records.sizes(split) for split in self._splits)
+        return total.floordiv([len(self._splits), len(self._splits), 1], axis="index")
 
-        splits = ("train", "dev", "test")
-        return self._kept("sizes", {}, lambda: pd.DataFrame(map(size, splits))).set_index("split")
+    def provenance(self, systems: Iterable[System]) -> pd.DataFrame:
+        """For each trained run behind these systems: what it is, its best scores and its origin."""
+        runs = [system for system in map(as_system, systems) if isinstance(system, Run | str)]
+        self.prepare(runs)
+        outputs = (split.output(run) for split in self._splits for run in runs)
+        return pd.DataFrame(records.origin(output.record) for output in outputs if output.record)
 
-    def provenance(self, runs: Iterable[System]) -> pd.DataFrame:
-        """For each system that is a trained run: what it is, its best scores, and its origin."""
-        systems = [system for system in map(as_system, runs) if isinstance(system, Run | str)]
-        self.prepare(systems)
-        records = filter(None, (self._output(system).record for system in systems))
-        return pd.DataFrame(origin(record, self.describe(record["id"])) for record in records)
+    def jobs(self, systems: Iterable[System]) -> list[Job]:
+        """The training that these systems rest on, each run once."""
+        runs = [system for system in map(as_system, systems) if isinstance(system, Run)]
+        jobs = (split.job(run) for run in runs for split in self._splits)
+        return list({job.id: job for job in jobs}.values())
 
-    def cost(self, run: System) -> pd.Series:
-        """Prediction speed and peak memory on one CPU thread, on the first dev document."""
+    def missing(self, systems: Iterable[System]) -> list[Job]:
+        """Those of the `jobs` that are not stored."""
+        return [job for job in self.jobs(systems) if not self._store.has(job.id)]
 
-        def compute() -> pd.DataFrame:
-            return pd.DataFrame([measure(self._weights(run), self._corpus.load("dev")[:1])])
+    def announce(self, jobs: Iterable[Job]) -> str:
+        """A list of these runs, and about how long they take to train."""
+        return announce(list(jobs), self._store)
 
-        return self._kept("cost", {"run": self._run(run)}, compute).iloc[0]
+    def prepare(self, systems: Iterable[System], also: Iterable[Job] = ()) -> None:
+        """Train the missing runs now, and `also` another study's, under one estimate of the cost."""
+        self._train([*self.missing(systems), *also])
 
     def resolver(self, run: System) -> "Resolver":
         """A run's model. No weights are published, so a published run is trained again."""
-        folder = self._weights(run)
+        folder = self._weights(self._job(run))
         from ctlib.models.saving import load
 
         precision = None if self._precision == "auto" else self._precision  # The model's own.
         return load(folder, self._device, feature_folder(), precision)
 
-    @property
-    def _corpus(self) -> Corpus:
-        """Made anew each time, since the files may be edited while a Study is open."""
-        return Corpus(self._location)
+    def cost(self, run: System) -> pd.Series:
+        """Prediction speed and peak memory on one CPU thread, on the first dev document."""
+        job = self._job(run)
 
-    def _run(self, system: System) -> Run:
-        system = as_system(system)
-        if isinstance(system, str) and (record := self._output(system).record):
-            return Run.stored(record["settings"])
-        if not isinstance(system, Run):
-            raise InputError(f"{_name(system)} is not a trained run, so it has no weights")
-        return system
+        def compute() -> pd.DataFrame:
+            return pd.DataFrame([measure_cost(self._weights(job), job.corpus.load("dev")[:1])])
 
-    def _weights(self, system: System) -> Path:
-        corpus = self._corpus
-        run = as_stored(self._run(system), corpus, self._store)
-        self._train([] if self._store.owns(corpus.id_of(run)) else [Job(run, corpus)])
-        return self._store.home(corpus.id_of(run)) / "model"
+        return kept_table(self._splits, "cost", {"run": job.id}, compute).iloc[0]
 
-    def _check_rereads(self, system: System) -> None:
-        if callable(system) or system in BASELINES:
+    def _one(self, what: str) -> Split:
+        if len(self._splits) > 1:
+            raise InputError(f"each fold has {what} of its own: ask one of `study.folds`")
+        return self._splits[0]
+
+    def _job(self, system: System) -> Job:
+        split, system = self._one("a model"), as_system(system)
+        if isinstance(system, Run):
+            return split.job(system)
+        record = split.output(system).record if isinstance(system, str) else None
+        if not record:
+            raise InputError(f"{records.title(system)} is not a trained run, so it has no weights")
+        return Job(Run.stored(record["settings"]), split.corpus, record["id"])
+
+    def _weights(self, job: Job) -> Path:
+        if not self._store.has_weights(job.id):
+            self._train([job])
+        return self._store.model(job.id)
+
+    def _train(self, jobs: list[Job]) -> None:
+        if not jobs:
             return
-        if isinstance(system, Path) or not self._run(system).copies:
-            raise InputError("only a function, or a run with `copies`, can be calibrated")
+        if not self._may_train:
+            error = MissingRuns(f"{self.announce(jobs)}\nNothing was trained, as train is false.")
+            error.jobs = jobs
+            raise error
+        print(self.announce(jobs), file=sys.stderr)
+        train_all(jobs, self._store, self._device, self._precision)
 
-    def _train(self, jobs: Sequence[Job]) -> None:
-        train_announced(jobs, self._store, self._device, self._precision, allowed=self._may_train)
+    def _measure(self, name: str, window: int | None, by_block: bool) -> Measure:
+        if name == "plain":
+            return Measure(name, window, by_block)
+        if name not in ("paper", "calibrated") or by_block:
+            raise InputError(
+                f"measure must be plain or, by document, paper or calibrated: {name!r}"
+            )
+        if name == "calibrated":
+            return Measure(name, SHUFFLING.window)
+        return Measure("paper" if self._lengths == "paper" else "plain")
 
-    def _output(self, system: System) -> Output:
-        [output] = self._outputs({_name(system): system}, self._corpus).values()
-        return output
-
-    def _outputs(self, systems: Mapping[str, System], corpus: Corpus) -> dict[str, Output]:
-        """Runs come last, so that a mistake in another system shows before any training."""
-        outputs, runs = {}, {}
+    def _outputs(
+        self, systems: Mapping[str, System], rereading: bool = False
+    ) -> list[tuple[str, Split, Output]]:
+        """Each system on each split. Any mistake in a system shows before anything trains."""
+        if not systems or not isinstance(systems, Mapping):
+            raise InputError(f"systems must map one or more labels to systems, not {systems!r}")
+        ready = {}
         for label, given in systems.items():
-            with naming(label):
-                if isinstance(system := as_system(given), Run):
-                    runs[label] = as_stored(system, corpus, self._store)
-                else:
-                    outputs[label] = Output.of(system, corpus, self._store)
-        self.prepare(runs.values())
-        outputs |= {label: Output.of(run, corpus, self._store) for label, run in runs.items()}
-        return {label: outputs[label] for label in systems}
-
-    def _scored(self, output: Output, corpus: Corpus, scorer: Any, key: str | None) -> pd.DataFrame:
-        if output.id.startswith("own-") and str(key).startswith("calibrated-"):
-            key = None  # Two functions may agree on the real text, and differ on its copies.
-        if key and (stored := unless_damaged(read_table, self._store.scores(output.id, key))):
-            return stored[0]
-        frame = scorer.score(corpus.parsed("test"), output).reset_index(allow_duplicates=True)
-        if key and frame.columns.is_unique:
-            path = self._store.own / "scores" / output.id / f"{key}.parquet"
-            write_table(path, frame, {"corpus": corpus.name, **scorer.about()})
-        return frame
-
-    def _kept(
-        self,
-        name: str,
-        key: Mapping[str, Any],
-        compute: Callable[[], pd.DataFrame],
-        code: str | None = None,
-    ) -> pd.DataFrame:
-        file = self._store.table(f"{name}-{self._corpus.key(self._plain(key))}", code)
-        if stored := unless_damaged(read_table, self._store.find(file)):
-            return stored[0]
-        write_table(self._store.own / file, compute())
-        return read_table(self._store.own / file)[0]
-
-    def _plain(self, value: Any) -> Any:
-        """A key as JSON. Runs and settings bring their versions, so old tables are not reused."""
-        if isinstance(value, Run):
-            return self.id_of(value)
-        if isinstance(value, Path):
-            return local_checksum(str(value))
-        if isinstance(value, Settings):
-            if not value.cacheable:
-                raise InputError("a table cannot be stored under a weight function of your own")
-            return value.signature
-        if isinstance(value, Scorer):
-            return [value.name, value.version, code_key(value.function)]
-        if is_dataclass(value) and not isinstance(value, type):
-            return asdict(value)
-        if callable(value):
-            return code_key(value)
-        if isinstance(value, Mapping):
-            return {str(name): self._plain(item) for name, item in value.items()}
-        if isinstance(value, Sequence) and not isinstance(value, str):
-            return [self._plain(item) for item in value]
-        return value
+            with _naming(label):
+                system = as_system(given)
+                for split in self._splits:
+                    if isinstance(system, Run):
+                        copies = system.copies or split.copies
+                    else:
+                        ready[label, split] = split.output(system)
+                        copies = ready[label, split].copies
+                    if rereading and not copies:
+                        raise InputError(records.UNREAD)
+        self.prepare(systems.values())
+        return [
+            (label, split, ready.get((label, split)) or split.output(system))
+            for split in self._splits
+            for label, system in systems.items()
+        ]
 
 
-def _name(system: System) -> str:
-    if isinstance(system, str | Path):
-        return Path(system).name
-    return getattr(system, "__name__", type(system).__name__)
+def _as_scorer(function: Function) -> Scorer:
+    return function if isinstance(function, Scorer) else Scorer(function)
 
 
 @contextmanager
-def naming(label: str) -> Iterator[None]:
+def _naming(label: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:

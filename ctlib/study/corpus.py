@@ -1,4 +1,4 @@
-"""A study's corpus at one moment, and the names that it gives to results."""
+"""A study's corpus at one moment."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,23 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from ctlib import corpora
-from ctlib.corpora.files import files_in
-from ctlib.corpora.named import CORPORA
 from ctlib.document import Document
+from ctlib.errors import InputError
 from ctlib.files import digest
-from ctlib.models import Run
-from ctlib.models.pretrained import local_checksum
-
-# Stored runs are keyed by this. Raise it with any change that can move a prediction.
-TRAINING_VERSION = 1
-
-
-class EarlyRun(Run):
-    """A run of ctlib 0.1, whose name covers a local encoder's path and not its weights."""
 
 
 @dataclass(frozen=True)
 class Corpus:
+    """A corpus's name or path, and what is read from it."""
+
     location: str
 
     @property
@@ -33,18 +25,21 @@ class Corpus:
 
     @property
     def built_in(self) -> bool:
-        return self.location in CORPORA
+        return self.location in corpora.CORPORA
 
     @cached_property
     def checksum(self) -> str:
         """Of the files as they are when it is first asked for."""
         path = Path(self.location).expanduser()
-        files = files_in(path) if path.exists() and not self.built_in else []
-        stats = [(file.absolute(), file.stat()) for file in files]
-        state = tuple((file, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for file, s in stats)
-        return _checksum(self.location, state)
+        state = []
+        if path.exists() and not self.built_in:
+            for file in corpora.files_in(path):
+                found = file.stat()
+                state.append((file.absolute(), found.st_size, found.st_mtime_ns, found.st_ctime_ns))
+        return _checksum(self.location, tuple(state))
 
     def load(self, split: str) -> tuple[Document, ...]:
+        """A split's documents, as the files have them."""
         return _load(self.location, self.checksum, split)
 
     def parsed(self, split: str) -> tuple[Document, ...]:
@@ -52,17 +47,8 @@ class Corpus:
         return _parse(self.location, self.checksum, split)
 
     def key(self, parts: Mapping[str, Any]) -> str:
+        """The end of the name of a result that these parts determine, on this corpus."""
         return digest(self.checksum, parts)
-
-    def id_of(self, system: Run | str) -> str:
-        """The name under which a run, "gold" or "string-match" is stored."""
-        if isinstance(system, str):
-            return f"{system}-{self.key({})}"
-        parts = {"training": TRAINING_VERSION, **system.changes()}
-        weights = [*filter(None, map(local_checksum, system.pretrained().values()))]
-        if weights and not isinstance(system, EarlyRun):
-            parts["weights"] = weights
-        return f"{system.model}-{system.embedding}-{self.key(parts)}"
 
 
 @lru_cache(maxsize=6)
@@ -72,11 +58,17 @@ def _checksum(location: str, state: tuple) -> str:
 
 
 # The checksum is an argument so that an edited corpus is read again.
-@lru_cache(maxsize=6)
+@lru_cache(maxsize=18)
 def _load(location: str, checksum: str, split: str) -> tuple[Document, ...]:
-    return corpora.load(location, split)
+    documents = corpora.load(location, split)
+    for document in documents:
+        if not document.annotated:
+            raise InputError(
+                f"a study needs gold coreference, and {document.id} has none", location
+            )
+    return documents
 
 
-@lru_cache(maxsize=6)
+@lru_cache(maxsize=18)
 def _parse(location: str, checksum: str, split: str) -> tuple[Document, ...]:
     return corpora.with_syntax(_load(location, checksum, split))
