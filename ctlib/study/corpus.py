@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ctlib import corpora
+from ctlib.corpora.files import files_in
+from ctlib.corpora.named import CORPORA
 from ctlib.document import Document
 from ctlib.errors import InputError
 from ctlib.files import digest
@@ -25,7 +27,7 @@ class Corpus:
 
     @property
     def built_in(self) -> bool:
-        return self.location in corpora.CORPORA
+        return self.location in CORPORA
 
     @cached_property
     def checksum(self) -> str:
@@ -33,7 +35,7 @@ class Corpus:
         path = Path(self.location).expanduser()
         state = []
         if path.exists() and not self.built_in:
-            for file in corpora.files_in(path):
+            for file in files_in(path):
                 found = file.stat()
                 state.append((file.absolute(), found.st_size, found.st_mtime_ns, found.st_ctime_ns))
         return _checksum(self.location, tuple(state))

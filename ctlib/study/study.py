@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 from tqdm import tqdm
 
-from ctlib import corpora
 from ctlib.centering.settings import DEFAULTS, Settings
+from ctlib.corpora.named import FOLDS
 from ctlib.document import Document, Entities
 from ctlib.errors import InputError
 from ctlib.folders import feature_folder
@@ -66,7 +66,7 @@ class Study:
         if lengths not in ("paper", "whole"):
             raise InputError(f"lengths must be paper or whole, not {lengths!r}")
         crossed = folds and corpus == "ontogum"
-        locations = corpora.FOLDS if crossed else [fspath(corpus)]
+        locations = FOLDS if crossed else [fspath(corpus)]
         copies = COPIES * (crossed if calibrate is None else calibrate)
         self.corpus = Path(corpus).name
         self.measures = ["paper", "calibrated"] if copies else ["paper"]  # They decide claims.
@@ -243,7 +243,7 @@ class Study:
         return announce(list(jobs), self._store)
 
     def prepare(self, systems: Iterable[System], also: Iterable[Job] = ()) -> None:
-        """Train the missing runs now, and `also` another study's, under one estimate of the cost."""
+        """Train the missing runs now, and `also` another study's, under one estimate."""
         self._train([*self.missing(systems), *also])
 
     def resolver(self, run: System) -> "Resolver":
