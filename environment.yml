@@ -12,12 +12,16 @@ dependencies:
   - pandas=3.0.6
   - pyarrow=25.0.0
   - pooch=1.9.0
+  - requests=2.34.2
   - filelock=4.2.0
   - pyyaml=6.0.3
   - tqdm=4.70.1
   - pydantic=2.14.1
   - cyclopts=4.25.2
   - rich=15.0.0
+  - ftfy=6.3.1
+  - markdown-it-py=3.0.0
+  - mdit-py-plugins=0.6.1
   # Models. OpenBLAS is the library that R links to, and it outruns MKL on AMD processors.
   - libblas=*=*openblas
   - pytorch=2.13.0=cpu_generic*
@@ -29,6 +33,7 @@ dependencies:
   - spacy-model-en_core_web_lg=3.8.0
   - distributed=2026.8.0
   - dask-jobqueue=0.9.0
+  - cryptography=50.0.2
   # Statistics
   - statsmodels=0.15.0
   - scikit-learn=1.9.1
@@ -51,8 +56,9 @@ dependencies:
   - ruff=0.16.9
   - mypy=1.20.0
   - python-build=1.6.1
-  # conda-forge's builds of the first two need an older protobuf than its torch does.
+  # conda-forge lacks sentencex, and its ONNX builds need an older protobuf than its torch does.
   - pip:
       - onnx==1.24.0
       - onnxruntime==1.32.0
       - peft==0.22.0
+      - sentencex==1.0.32

@@ -1,66 +1,86 @@
 """Scoring one's own texts, with string match in place of the shipped model."""
 
 import csv
-import io
 import json
+import os
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from ctlib import centering, corpora, essays
-from ctlib.cli import main
+from ctlib import InputError, centering, corpora, essays
 from ctlib.essays.results import interval
 from ctlib.models import string_match
-from ctlib.viewer import explain
 
 pytest.importorskip("en_core_web_sm")
 
 CHAIN = "Ida met Omar. Omar then called Lena. Lena paid Karl. Karl thanked Rosa. Rosa helped Emil."
 BROKEN = "Ida met Omar. Omar called Ida. It rained. Lena paid Karl. Karl thanked Lena."
+TABLE = f'id,essay,mark\n007,"{CHAIN}",-3\nNA,"{BROKEN}",=1+1\n'
 
 
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    """Run a command among these files, and keep what the resolver was asked."""
-    loaded, read = [], []
+@pytest.fixture(autouse=True)
+def folder(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CTLIB_DATA", str(tmp_path / "data"))
 
-    def predict(documents):
-        read.extend(documents)
+
+def save(name, text):
+    Path(name).parent.mkdir(exist_ok=True, parents=True)
+    Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return name
+
+
+class Listener:
+    """String match that keeps the texts it was asked about, and can be interrupted at one."""
+
+    def __init__(self, stop_at=None):
+        self.read, self.stop_at = [], stop_at
+
+    def __call__(self, documents):
+        if documents[0].id == self.stop_at:
+            raise KeyboardInterrupt
+        self.read += [document.id for document in documents]
         return string_match(documents)
 
-    def load(folder, **options):
-        loaded.append(options)
-        return SimpleNamespace(predict=predict)
 
-    def run(command, files):
-        for name, text in files.items():
-            (tmp_path / name).parent.mkdir(exist_ok=True, parents=True)
-            (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        status = main(command.split())
-        out, err = capsys.readouterr()
-        return SimpleNamespace(status=status, out=out, err=err, loaded=loaded, read=read)
-
-    monkeypatch.setattr("ctlib.cli.scoring.load_resolver", load)
-    monkeypatch.chdir(tmp_path)
-    return run
+def test_text_that_nobody_has_resolved_is_refused_with_the_remedy():
+    documents = corpora.read(save("a.txt", CHAIN))
+    assert not documents[0].annotated
+    with pytest.raises(InputError, match=r"Resolve it.*load_resolver"):
+        centering.score(documents)
 
 
-def test_the_json_has_the_calibrated_score_and_keeps_the_plain_one(run):
-    result = run("score a.txt --copies 7 --seed 2 --precision int8 --json", {"a.txt": CHAIN})
-    found, settings = json.loads(result.out), centering.Settings(seed=2)
+def test_an_essay_has_one_score_under_any_name():
+    text = f"{BROKEN} {CHAIN}"
+    names = [save(name, text) for name in ("a.txt", "other.md", os.fsdecode(b"caf\xe9.txt"))]
+    scored = essays.score(names, string_match)
+    frame = pd.concat([scored.to_frame(), essays.score({1: text}, string_match).to_frame()])
+    assert frame.filter(regex="^(calibrated|plain|shuffled)_").nunique().eq(1).all()
+    plain = [centering.score(corpora.read(name, resolve=string_match)) for name in names]
+    assert plain[0].standardised == plain[1].standardised
+    assert plain[0].scores["kp"] == frame.plain_kp.iloc[0]
+    assert "caf" in str(scored) and json.dumps(scored.to_dict(), ensure_ascii=False).encode()
+
+
+def test_the_scores_in_the_json_are_the_calibrated_ones():
+    settings = centering.Settings(seed=2)
+    found = essays.score(save("a.txt", BROKEN), string_match, settings, 7).to_dict()
     documents = corpora.read("a.txt", resolve=string_match)
     expected = centering.calibrated(documents, string_match, settings, 7)
-    assert found["calibrated"]["scores"] == expected.scores
-    assert found["calibrated"]["signature"] == expected.signature
+    (entry,) = found["documents"]
+    assert found["scores"] == found["calibrated"]["scores"] == entry["scores"] == expected.scores
+    assert found["signature"] == expected.signature
+    assert entry["plain_scores"] == centering.score(documents, None, settings).scores
+    assert entry["plain_scores"] != entry["scores"]
     low, high = found["calibrated"]["intervals"]["kp"]
     assert low < expected.scores["kp"] <= high
-    assert found["scores"] == centering.score(documents, None, settings).scores
-    assert result.loaded == [{"precision": "int8"}]
-    assert "reading 168 words, with the copies: about" in result.err
+    assert (entry["file"], entry["sentences"][2]) == ("a.txt", "It rained.")
 
 
-def test_long_work_says_how_long_it_will_take_and_how_far_it_is(tmp_path, monkeypatch):
+def test_long_work_says_how_long_it_will_take_and_how_far_it_is(monkeypatch):
     clock, lines = [0], []
 
     def slow(documents):
@@ -69,110 +89,153 @@ def test_long_work_says_how_long_it_will_take_and_how_far_it_is(tmp_path, monkey
 
     monkeypatch.setattr("ctlib.essays.scoring.perf_counter", lambda: clock[0])
     monkeypatch.setattr("ctlib.essays.scoring.BATCH", 1)
-    (tmp_path / "a.txt").write_text(CHAIN)
-    essays.score(tmp_path, slow, copies=4, progress=lines.append)
+    essays.score(save("a.txt", CHAIN), slow, copies=4, progress=lines.append)
     assert lines[:2] == [
         "reading 105 words, with the copies: about 5 minutes",
         "60% read, with about 2 minutes to go",
     ]
 
 
-def test_the_terminal_leads_with_the_calibrated_score_and_lists_the_breaks(run):
-    out = run("score a.txt", {"a.txt": BROKEN}).out
-    result = essays.score("a.txt", string_match).to_frame().loc[0]
+def test_the_terminal_leads_with_the_calibrated_score_and_lists_the_breaks():
+    scored = essays.score(save("a.txt", BROKEN), string_match)
     headline = "Calibrated score: {calibrated_kp:.1f} (95% interval {calibrated_kp_low:.1f} to"
-    assert out.startswith(headline.format_map(result))
-    assert "   3  no candidate: It rained.\n   4  no Cb: Lena paid Karl.\n" in out
+    assert str(scored).startswith(headline.format_map(scored.to_frame().loc[0]))
+    assert "   3  no candidate: It rained.\n   4  no Cb: Lena paid Karl.\n" in str(scored)
 
 
-def test_every_kind_of_break_is_listed_alike_by_score_and_the_viewer():
-    document = corpora.from_brackets(
-        "[Ida/subj] met [Omar/obj]. [Ida/subj] paid [him:Omar/obj]. [Lena/subj] saw [Omar/obj]. "
-        "Rain fell. [Ida/subj] left. [Lena/subj] waved to [Ida]."
-    )
-    breaks = {"no_cb": [4], "rough_shift": [2], "pronoun_rule": [1], "skipped": [3]}
-    assert centering.score(document).to_dict()["documents"][0]["breaks"] == breaks
-    view = explain(document)
-    assert view.to_dict()["documents"][0]["breaks"] == breaks
-    line = "Breaks: no Cb at 5; rough shift at 3; pronoun rule broken at 2; no candidate at 4"
-    assert line in view.to_text() and line in view.to_html()
-    assert view.to_html().count("c-step c-break") == 4
+def test_an_order_that_recurs_is_resolved_once():
+    listener = Listener()
+    essays.score({"a": "Ida ran. Ida fell. Ida left."}, listener, copies=50)
+    assert len(listener.read) == 6
 
 
-def test_an_order_that_recurs_is_resolved_once(run):
-    read = run("score a.txt --copies 50", {"a.txt": "Ida ran. Ida fell. Ida left."}).read
-    assert len(read) == 6
+def test_a_text_too_short_is_called_so_and_does_not_move_the_mean():
+    texts = {"a": CHAIN, "b": "Ida ran. Ida fell.", "c": "Go. Run. Stop."}
+    scored = essays.score(texts, string_match)
+    assert "b: too short to score, as it has fewer than 3 sentences" in str(scored)
+    assert "c: too short to score, as fewer than two" in str(scored)
+    assert scored.to_dict()["scores"] == essays.score({"a": CHAIN}, string_match).calibrated.scores
+    alone = essays.score({"b": texts["b"]}, string_match)
+    found = alone.to_dict()
+    assert (found["scores"], found["calibrated"], found["documents"][0]["scores"]) == (None,) * 3
+    assert "50" not in str(alone)
 
 
-def test_a_text_too_short_is_called_so_and_does_not_move_the_mean(run):
-    files = {"in/a.txt": CHAIN, "in/b.txt": "Ida ran. Ida fell.", "in/c.txt": "Go. Run. Stop."}
-    result = run("score in", files)
-    assert result.status == 0
-    assert "b: too short to score, as it has fewer than 3 sentences" in result.out
-    assert "c: too short to score, as fewer than two" in result.out
-    assert result.out.split("\n")[0] == run("score in/a.txt", {}).out.split("\n")[0]
-    alone = json.loads(run("score in/b.txt --json", {}).out)
-    assert (alone["calibrated"], alone["documents"][0]["too_short"]) == (None, True)
-    assert "50" not in run("score in/b.txt", {}).out
-
-
-@pytest.mark.parametrize("command", ["score", "explain"])
-def test_a_bad_essay_is_named_and_costs_only_itself(run, command):
+def test_a_bad_essay_is_named_and_costs_only_itself():
     bad = {"empty.txt": "", "latin.txt": "Zoë ran.".encode("latin-1"), "word.docx": "PK"}
-    files = {"a.txt": CHAIN, "old/a.md": BROKEN, "z.md": CHAIN, "marks.xlsx": "", **bad}
-    result = run(f"{command} in --json", {f"in/{name}": text for name, text in files.items()})
-    assert [d["id"] for d in json.loads(result.out)["documents"]] == [
-        "in/a.txt",
-        "in/old/a.md",
-        "z",
-    ]
-    assert all(f"left out in/{name}: " in result.err for name in bad)
-    assert "passed over marks.xlsx" in result.err
-    assert (result.status, result.err.splitlines()[-1]) == (1, "ctlib: 3 files were left out")
+    for name, text in {"a.txt": CHAIN, "old/a.md": BROKEN, "z.md": CHAIN, "m.xlsx": ""}.items():
+        save(f"in/{name}", text)
+    names = [save(f"in/{name}", text) for name, text in bad.items()]
+    with pytest.warns(UserWarning, match="left out in/|passed over m.xlsx") as warned:
+        scored = essays.score("in", string_match)
+    assert list(scored.to_frame().document) == ["in/a.txt", "in/old/a.md", "z"]
+    assert (list(scored.failed), len(warned)) == (names, 4)
 
 
-def test_a_file_that_is_no_essay_is_named_but_is_no_failure(run):
-    result = run("score in", {"in/a.txt": CHAIN, "in/README.md": "Essays", "in/b.png": ""})
-    assert (result.status, result.err.count("passed over README.md, b.png")) == (0, 1)
+def test_annotated_documents_beside_prose_keep_their_entities():
+    collection, listener, sample = essays.Collection(), Listener(), corpora.load("sample", "test")
+    collection.add(sample, "sample")
+    collection.read([save("a.txt", CHAIN)])
+    found = essays.score(collection, listener, copies=2).calibrated.documents
+    assert found[:3] == centering.calibrated(sample, None, copies=2).documents
+    assert {name[0] for name in listener.read} == {"a"}
 
 
-def test_csv_has_a_row_a_text_in_which_names_stay_text(run, tmp_path):
-    files = {"in/=1+1.txt": CHAIN, 'in/a,"b"\x1b.txt': BROKEN, "in/short.txt": "Ida ran."}
-    out = run("score --csv in", files).out
-    rows = list(csv.DictReader(io.StringIO(out)))
-    assert [row["document"] for row in rows] == ["'=1+1", r'a,"b"\x1b', "short"]
-    assert [row["breaks_no_cb"] for row in rows] == ["0", "1", "0"]
+def test_too_many_copies_are_refused_before_any_resolving():
+    with pytest.warns(match="over 10,000,000 words"), pytest.raises(InputError, match="none of"):
+        essays.score({"a": CHAIN}, Listener("a"), copies=10**6)
+
+
+@pytest.mark.parametrize("labels", [[7, 3, 5], ["a", "b", "a"], [(1, "x"), (1, "y"), (2, "x")]])
+def test_a_series_keeps_its_labels_and_a_row_for_a_missing_text(labels):
+    texts = pd.Series([CHAIN, None, BROKEN], pd.Index(labels))
+    with pytest.warns(UserWarning, match="left out"):
+        frame = essays.score(texts, string_match).to_frame()
+    assert list(frame.index) == list(frame.document) == labels
+    assert frame.breaks_no_cb.tolist() == [0, pd.NA, 1]
+
+
+def written(scored):
+    scored.to_csv("out.csv")
+    with Path("out.csv").open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_names_stay_text_in_a_spreadsheet():
+    texts = {"=1+1": CHAIN, 'a,"b"\x1b': BROKEN, "-3": "Ida ran."}
+    rows = written(essays.score(texts, string_match))
+    assert [row["document"] for row in rows] == ["'=1+1", r'a,"b"\x1b', "-3"]
     assert (rows[2]["too_short"], rows[2]["calibrated_kp"]) == ("True", "")
-    found = json.loads(run("score in --csv out.csv --json", {}).out)
-    assert float(rows[0]["calibrated_kp"]) == found["calibrated"]["documents"][0]["scores"]["kp"]
-    assert (tmp_path / "out.csv").read_text() == out
-    assert len(run("score sample --csv", {}).out.splitlines()) == 4
-
-
-def test_annotated_documents_beside_prose_keep_their_entities(run):
-    result = run("score sample a.txt --copies 2 --json", {"a.txt": CHAIN})
-    gold = centering.calibrated(corpora.load("sample", "test"), None, copies=2).documents
-    found = json.loads(result.out)["calibrated"]["documents"]
-    assert [d["scores"] for d in found[:3]] == [d.scores for d in gold]
-    assert {d.id[0] for d in result.read} == {"a"}
 
 
 @pytest.mark.parametrize(
-    ("command", "message"),
+    "table",
     [
-        ("score a.txt --copies 0", "copies must be a whole number of at least 1"),
-        ("score a.txt --copies 1000000", "over 10,000,000 words"),
-        ("score sample --copies 3", "no FILE is plain text"),
-        ("score a.txt absent.txt", "absent.txt: no such file"),
-        ("score a.txt --csv absent/out.csv", "absent/out.csv: No such file"),
-        ("score b.csv --csv b.csv", "would be written over"),
-        ("score a.txt --csv --json", "cannot both print"),
+        TABLE,
+        "\ufeff" + TABLE.replace(",", ";").replace("\n", "\r\n"),
+        TABLE.replace(",", "\t"),
+        "Marks for May,,\n\n" + TABLE.replace("\nNA", "\n,,\n\nNA") + ",,\n",
+        "sep=;\n" + TABLE.replace(",", ";").replace(". ", ".\n"),
+    ],
+    ids=["plain", "Excel", "tabs", "title and empty rows", "line breaks"],
+)
+def test_a_table_as_spreadsheets_save_it_keeps_its_other_columns(table):
+    rows = written(essays.score_table(save("a.csv", table), "essay", string_match, copies=5))
+    expected = essays.score({1: CHAIN, 2: BROKEN}, string_match, copies=5).to_frame()
+    assert [(row["id"], row["mark"]) for row in rows] == [("007", "-3"), ("NA", "'=1+1")]
+    assert [float(row["calibrated_kp"]) for row in rows] == list(expected.calibrated_kp)
+    assert list(rows[0])[:3] == ["id", "mark", "sentences"]
+
+
+def test_a_single_column_may_hold_commas_and_a_name_of_ours_stays_the_users():
+    scored = essays.score_table(save("a.csv", f"essay\nWell, {CHAIN}\n"), "essay", string_match)
+    assert scored.to_frame().words.tolist() == [23]
+    scored = essays.score_table(save("a.csv", f"words,essay\nx,{CHAIN}\n"), "essay", string_match)
+    assert scored.to_frame().loc[2, ["words", "ctlib_words"]].tolist() == ["x", 21]
+
+
+def test_an_empty_cell_is_reported_and_the_rest_are_scored():
+    with pytest.warns(UserWarning, match="left out row 5: the text has no words"):
+        scored = essays.score_table(save("a.csv", TABLE + "\nc, ,4\n"), "essay", string_match)
+    assert [(row["id"], row["words"]) for row in written(scored)][1:] == [("NA", "19"), ("c", "")]
+    assert list(scored.failed) == ["row 5"]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (TABLE.replace("essay", "text").replace(",", ";"), "columns are 'id', 'text', 'mark'"),
+        (TABLE.replace("id", "name"), "one column 'id'; the columns are 'name', 'essay'"),
+        (TABLE + "c,Well, she ran.,4\n", "line 4.*quotation marks"),
+        (TABLE.encode("utf-16"), "not UTF-8"),
+        ("", "the columns are none"),
     ],
 )
-def test_bad_arguments_are_refused_before_any_resolving(run, command, message):
-    result = run(command, {"a.txt": CHAIN, "b.csv": "kept"})
-    assert (result.status, result.out, result.read) == (1, "", [])
-    assert message in result.err
+def test_a_bad_table_is_refused_before_any_resolving(table, message):
+    listener = Listener()
+    with pytest.raises(InputError, match=f"a.csv: .*{message}"):
+        essays.score_table(save("a.csv", table), "essay", listener, id_column="id")
+    assert listener.read == []
+
+
+@pytest.mark.parametrize(
+    ("change", "read_again"),
+    [({}, False), ({"copies": 4}, True), ({"resolver_name": "other"}, True)],
+)
+def test_an_interrupted_table_resumes_if_nothing_has_changed(change, read_again):
+    def run(listener, **options):
+        return essays.score_table("a.csv", "essay", listener, id_column="id", **options)
+
+    save("a.csv", TABLE)
+    whole = run(string_match, **change)
+    assert not list(Path("data/unfinished").iterdir())
+    with pytest.raises(KeyboardInterrupt):
+        run(Listener(stop_at="NA"))
+    (journal,) = Path("data/unfinished").iterdir()
+    journal.write_text(journal.read_text() + '\n["cut short')
+    listener = Listener()
+    assert run(listener, **change).to_dict() == whole.to_dict()
+    assert ("007" in listener.read, "NA" in listener.read) == (read_again, True)
 
 
 @pytest.mark.parametrize("texts", [1, 5, 30])

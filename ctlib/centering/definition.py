@@ -47,7 +47,7 @@ def blocks(sentences: int, window: int | None) -> list[range]:
 
 def seed_name(document: Document) -> str:
     """What seeds a document's shuffles: its id, or for plain text its words, never its file."""
-    if document.annotated:
+    if document.annotated and not document.offsets:
         return document.id
     return blake2b(" ".join(document.words).encode(errors="replace")).hexdigest()
 

@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ctlib.corpora import prose
 from ctlib.corpora.files import MARKDOWN
 from ctlib.corpora.language import check_english
+from ctlib.corpora.source import printable
 from ctlib.corpora.spacy_labels import to_ud
 from ctlib.document import Document, Mention, Syntax, as_entities
 from ctlib.errors import InputError
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 PIPELINE = "en_core_web_sm"
-MAX_PARAGRAPH = 1_000_000  # Characters. The parser needs about 1 GB for each 100,000.
+MAX_SENTENCE = 1_000_000  # Characters. The parser needs about 1 GB for each 100,000.
 
 
 def from_spacy(doc: "Doc", id: str = "text", pipeline: str = "spaCy") -> Document:
@@ -32,21 +32,41 @@ def from_spacy(doc: "Doc", id: str = "text", pipeline: str = "spaCy") -> Documen
             [doc.char_span(*span, alignment_mode="expand") for span in cluster if span]
             for cluster in doc._.coref_clusters or ()
         ]
-    offsets = {token.i: n for n, token in enumerate(t for t in doc if not t.is_space)}
-    spans = [[[offsets[t.i] for t in span if not t.is_space] for span in c] for c in clusters]
-    entities = as_entities([Mention(w[0], w[-1]) for w in cluster if w] for cluster in spans)
-    return replace(_joined([doc], id, pipeline), entities=entities)
+    tokens = [token for token in doc if not token.is_space]
+    numbers = {token.i: n for n, token in enumerate(tokens)}
+    spans = [[[numbers[t.i] for t in span if not t.is_space] for span in c] for c in clusters]
+    return replace(
+        _joined([doc], id, pipeline),
+        entities=as_entities([Mention(w[0], w[-1]) for w in cluster if w] for cluster in spans),
+        annotated=bool(clusters or doc.user_data.get("resolved")),
+        offsets=tuple((token.idx, token.idx + len(token)) for token in tokens),
+    )
 
 
 def read_plain_text(lines: Iterable[str], path: Path) -> Iterator[Document]:
     """English prose, as plain text or, by its suffix, as Markdown."""
-    paragraphs = prose.paragraphs("".join(lines), path.suffix.lower() in MARKDOWN)
-    if any(len(paragraph) > MAX_PARAGRAPH for paragraph in paragraphs):
-        raise InputError(f"a paragraph has over {MAX_PARAGRAPH:,} characters", path)
-    if paragraphs:
-        nlp = _load(PIPELINE)
-        check_english(" ".join(paragraphs), path)
-        yield _joined(nlp.pipe(paragraphs, batch_size=16), path.stem, PIPELINE)
+    document = parse_text("".join(lines), path, path.suffix.lower() in MARKDOWN)
+    yield replace(document, id=printable(path.stem))
+
+
+def parse_text(text: str, id: str | Path = "text", markdown: bool = False) -> Document:
+    """English prose as a Document with syntax and `offsets`, which is yet to be resolved."""
+    from ctlib.corpora import prose  # Other formats need none of its libraries.
+
+    sentences = list(prose.sentences(text, markdown))
+    if not sentences:
+        raise InputError("the text has no words", id)
+    _check_length([len(sentence.text) for sentence in sentences], id)
+    nlp = _load(PIPELINE)
+    check_english(" ".join(sentence.text for sentence in sentences), id)
+    docs = [nlp.make_doc(sentence.text) for sentence in sentences]
+    offsets = tuple(
+        sentence.place(token.idx, token.idx + len(token))
+        for sentence, doc in zip(sentences, docs, strict=True)
+        for token in doc
+    )
+    parsed = _joined(nlp.pipe(map(_as_one_sentence, docs)), str(id), PIPELINE)
+    return replace(parsed, annotated=False, offsets=offsets)
 
 
 def with_syntax(documents: Iterable[Document], pipeline: str = PIPELINE) -> tuple[Document, ...]:
@@ -62,23 +82,29 @@ def _parse(document: Document, pipeline: str) -> Document:
     from spacy.tokens import Doc
 
     words = [word.strip() or "_" for word in document.words]
-    unbroken = len(document.sentence_starts) == 1
-    if unbroken and sum(map(len, words)) > MAX_PARAGRAPH:
-        raise InputError(f"{document.id} has over {MAX_PARAGRAPH:,} characters in one sentence")
-    docs = (
-        Doc(
-            nlp.vocab,
-            words[sentence.start : sentence.stop],
-            sent_starts=None if unbroken else [i == sentence.start for i in sentence],
-        )
-        for sentence in document.sentences
-    )
+    docs = [Doc(nlp.vocab, words[s.start : s.stop]) for s in document.sentences]
+    _check_length([len(doc.text) for doc in docs], document.id)
+    if len(docs) > 1:
+        docs = list(map(_as_one_sentence, docs))
     parsed = _joined(nlp.pipe(docs), document.id, pipeline)
     if parsed.syntax is None:
         raise InputError(f"the spaCy pipeline {pipeline} has no parser")
-    starts = parsed.sentence_starts if unbroken else document.sentence_starts
-    speakers = document.speakers * len(starts) if unbroken else document.speakers
+    if len(docs) > 1:
+        return replace(document, syntax=parsed.syntax)
+    starts = parsed.sentence_starts
+    speakers = document.speakers * len(starts)
     return replace(document, syntax=parsed.syntax, sentence_starts=starts, speakers=speakers)
+
+
+def _as_one_sentence(doc: "Doc") -> "Doc":
+    starts = doc.to_array("SENT_START")
+    starts.view("int64")[1:] = -1  # Setting each token's flag would take quadratic time.
+    return doc.from_array("SENT_START", starts)
+
+
+def _check_length(sentences: list[int], name: str | Path) -> None:
+    if max(sentences) > MAX_SENTENCE:
+        raise InputError(f"it has over {MAX_SENTENCE:,} characters in one sentence", name)
 
 
 @cache

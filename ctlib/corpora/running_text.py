@@ -1,7 +1,4 @@
-"""Words and sentences for a resolver's text, which came uncut or with its white space.
-
-Rules do this, not the parser: it cannot be told where a mention lies or where a line broke.
-"""
+"""Words and sentences for a resolver's text, which came uncut or with its white space."""
 
 import re
 from bisect import bisect_left
@@ -9,71 +6,36 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from ctlib.corpora.words import PRONOUNS
 from ctlib.document import Document, Entities, Mention, Origin, as_entities
 
-# These come before what they qualify, so a sentence never ends in one.
-_TITLES = (
-    "Adm|Capt|Cmdr|Col|Cpl|Det|Dr|Fr|Ft|Gen|Gov|Hon|Insp|Lt|Maj|Messrs|Mr|Mrs|Ms|Mt|Pres|Prof|Pvt"
-    "|Rep|Rev|Sen|Sgt|Supt|cf|e\\.g|i\\.e|v|vs"
-)
-_SHORT = (
-    "Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|Mon|Tues?|Wed|Thur?s?|Fri|Ave|Blvd|Rd|St"
-    "|Assn|Bros|Co|Corp|Dept|Inc|Jr|Ltd|Sr|Univ|Ph\\.D|Calif|Fla|al|approx|dept|est|etc"
-)
 _WORD = re.compile(
-    rf"""(?:{_TITLES}|{_SHORT})\.(?!\w)
-    | (?:[^\W\d]\.){{2,}} | [A-HJ-Z]\.(?=\s)     # U.S., a.m., J. Doe
-    | (?i:no|fig|vol|pp?|ch|sec|eq)\.(?=\s?\d)
-    | (?:https?://|www\.)[^\s<>"]*[\w/] | \w+(?:[.@][a-z]{{2,}}\b)+
+    r"""(?:https?://|www\.)[^\s<>"]*[\w/]
     | \w+(?=n['’]t\b) | n['’]t\b | ['’](?:s|m|d|ll|re|ve)\b
-    | \w[\w\u0300-\u036f]*(?:[.,:]\d+)* | \.{{2,}} | -{{2,}} | \S""",
+    | \w+(?:\.\w+)*\.(?=[\s,])  # Inside a sentence, a stop marks an abbreviation.
+    | \w[\w\u0300-\u036f]*(?:[.,:]\d+|[.@][a-z]{2,}\b)* | \.{2,} | -{2,} | \S""",
     re.VERBOSE,
 )
-_STOP = re.compile(r"[.!?…。！？]+")
-_CLOSERS = {*"\"')]”’»", "''"}
-# After an abbreviation, a capital may be a name's. These are no names.
-_OPENERS = {*PRONOUNS, "the", "a", "an", "this", "that", "these", "there", "then", "but", "and"}
-_OPENERS |= {"in", "on", "at", "after", "when", "if", "so", "yet", "however", "later"}
 
 Span = tuple[int, int]
 
 
 def word_spans(text: str, cuts: Sequence[int]) -> list[Span]:
     """Where each word starts and stops. No word lies across one of the `cuts`."""
-    edges = {edge for match in _WORD.finditer(text) for edge in match.span()}.union(cuts)
+    from ctlib.corpora.prose import sentences  # Other formats need none of its libraries.
+
+    stops = [int(s.places[-1, 0]) for s in sentences(text) if re.search(r"\w\.$", s.text)]
+    edges = {edge for match in _WORD.finditer(text) for edge in match.span()}.union(cuts, stops)
     return [(a, b) for a, b in pairwise(sorted(edges)) if not text[a:b].isspace()]
 
 
 def sentence_starts(text: str, spans: Sequence[Span], mentions: Iterable[Span]) -> list[int]:
     """The words that start a sentence. None does inside a mention, which is given in words."""
+    from ctlib.corpora.prose import sentences
+
     inside = {i for first, last in mentions for i in range(first + 1, last + 1)}
-    room, cased = 0.75 * max(map(len, text.split("\n"))), not text.islower()
-    starts, last = [0], ""
-    for i, ((start, stop), (after, end)) in enumerate(pairwise(spans), start=1):
-        if text[start:stop] not in _CLOSERS or starts[-1] == i - 1:
-            # The last word, or all of "Inc." if a mention's end has cut its stop off
-            whole = _WORD.match(text, spans[i - 2][0]) if i > 1 else None
-            last = whole[0] if whole and whole.end() == stop else text[start:stop]
-        gap, word = text[stop:after], text[after:end]
-        lower = cased and word[0].islower()
-        closes = word in _CLOSERS and (not gap or text[end : end + 1].isspace())
-        if i in inside or (closes and "\n" not in gap) or _STOP.fullmatch(word) or word in ",;:":
-            continue
-        if gap.count("\n") > 1 or (_STOP.fullmatch(last) and not lower):
-            starts.append(i)
-        elif last.endswith("."):
-            if not lower and word.lower() in _OPENERS and not re.fullmatch(_TITLES, last[:-1]):
-                starts.append(i)
-        # A line that had room for the next word was ended on purpose, as a title is.
-        elif (
-            "\n" in gap
-            and not lower
-            and last not in ",;"
-            and end - text.rfind("\n", 0, stop) < room
-        ):
-            starts.append(i)
-    return starts
+    firsts = [start for start, _ in spans]
+    starts = [bisect_left(firsts, sentence.places[0, 0]) for sentence in sentences(text)]
+    return sorted({0, *starts[1:]} - inside - {len(spans)})
 
 
 def without_blanks(document: Document) -> Document:

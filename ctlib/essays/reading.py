@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ctlib import corpora
 from ctlib.corpora.files import UNREAD, Location, folder_files, named_format, pass_over
-from ctlib.corpora.parsing import PIPELINE
+from ctlib.corpora.source import printable
 from ctlib.document import Document
 from ctlib.errors import InputError, describe
 
@@ -20,7 +20,7 @@ class Collection:
 
     documents: dict[str, Document] = field(default_factory=dict)
     prose: dict[str, Path] = field(default_factory=dict)
-    failed: dict[Path, str] = field(default_factory=dict)
+    failed: dict[str, str] = field(default_factory=dict)
 
     def add(self, documents: Iterable[Document], source: Location) -> None:
         for document in documents:
@@ -36,29 +36,33 @@ class Collection:
         paths = [path for location in locations for path in _paths(Path(location).expanduser())]
         stems = Counter(path.stem for path in paths)
         for path in paths:
-            with self.trying(path, forgive=len(paths) > 1 and _may_be_essay(path)):
-                found = reader(path)
-                # Of the readers, only that of prose parses.
-                if prose := bool(found[0].syntax and found[0].syntax.source == PIPELINE):
-                    found = [replace(found[0], id=str(path))] if stems[path.stem] > 1 else found
-                self.add(found, path)
-                self.prose |= {found[0].id: path} if prose else {}
-
-    @contextmanager
-    def trying(self, path: Path, forgive: bool = True) -> Iterator[None]:
-        """Name a file that fails, and go on."""
-        try:
-            yield
-        except (InputError, OSError) as error:
-            if not forgive:
-                raise
-            self.failed[path] = describe(error).removeprefix(f"{path}:").lstrip()
-            warnings.warn(f"left out {path}: {self.failed[path]}", stacklevel=3)
+            with trying(path, self.failed, forgive=len(paths) > 1 and _may_be_essay(path)):
+                first, *others = reader(path)
+                is_prose = first.offsets and not first.annotated
+                if is_prose and stems[path.stem] > 1:
+                    first = replace(first, id=printable(str(path)))
+                self.add([first, *others], path)
+                if is_prose:
+                    self.prose[first.id] = path
 
     def check(self) -> None:
         """Fail if any file did."""
-        if n := len(self.failed):
-            raise InputError(f"{n} file{' was' if n == 1 else 's were'} left out")
+        if self.failed:
+            files = "file was" if len(self.failed) == 1 else "files were"
+            raise InputError(f"{len(self.failed)} {files} left out")
+
+
+@contextmanager
+def trying(source: Location, failed: dict[str, str], forgive: bool = True) -> Iterator[None]:
+    """Name a text that fails, in a warning and in `failed`, and go on."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        if not forgive:
+            raise
+        name = printable(str(source))
+        failed[name] = printable(describe(error).removeprefix(f"{source}:").lstrip())
+        warnings.warn(f"left out {name}: {failed[name]}", stacklevel=3)
 
 
 def _paths(path: Path) -> list[Path]:

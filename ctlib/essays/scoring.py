@@ -1,127 +1,151 @@
 """Resolve each text and its shuffled copies, and say how far that has come."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 from time import perf_counter
+from typing import Any
+
+import pandas as pd
 
 from ctlib import centering, corpora
-from ctlib.centering.calibration import Resolve, resolved
-from ctlib.centering.results import CalibratedDocument, CalibratedScores, signature
-from ctlib.centering.settings import DEFAULTS, Settings, whole_number
+from ctlib.centering.results import signature
+from ctlib.centering.settings import DEFAULTS, Settings
 from ctlib.corpora.files import Location
+from ctlib.corpora.parsing import parse_text
+from ctlib.corpora.source import printable
 from ctlib.document import Document, Entities
 from ctlib.errors import InputError
-from ctlib.essays.reading import Collection
-from ctlib.essays.results import FEWEST_SENTENCES, EssayScores
+from ctlib.essays.analysis import resolve_with
+from ctlib.essays.reading import Collection, trying
+from ctlib.essays.results import FEWEST_SENTENCES, Essay, EssayScores
+from ctlib.options import whole_number
+from ctlib.predictions import resolved
+from ctlib.viewer.reading import spelt
 
 COPIES = 20
 MOST_WORDS = 10_000_000  # Of one text with its copies, which are all in memory at once.
 BATCH = 2000  # Words. A resolver is faster on several short texts at once.
 
+Progress = Callable[[str], object] | None
+
 
 def score(
-    paths: Location | Iterable[Location],
-    resolve: Resolve,
+    texts: Location | Iterable[Location] | Mapping[Any, str] | pd.Series | Collection,
+    resolve: Any = None,
     settings: Settings = DEFAULTS,
     copies: int = COPIES,
-    progress: Callable[[str], object] | None = None,
+    progress: Progress = None,
 ) -> EssayScores:
-    """The calibrated score of each text in some files or folders, as `ctlib score` gives it.
+    """The calibrated score of each text in files or folders, or in a Series or mapping of strings.
 
-    `resolve` is as in `centering.calibrated`, such as `models.load_resolver().predict`. A file
-    that cannot be read is named in a warning and in the result's `failed`. `progress`, such as
-    `print`, hears how long it will take. The result has `to_frame`, `to_csv` and `to_dict`.
+    `resolve` is any resolver that `analyse` takes. A text that cannot be read is named in a
+    warning and in the result's `failed`. `progress`, such as `print`, hears how long it will take.
     """
-    collection = Collection()
-    collection.read([paths] if isinstance(paths, str | PathLike) else paths)
-    return score_collection(collection, resolve, settings, copies, progress or str)
+    scorer = Scorer(resolve, settings, copies, progress)
+    if isinstance(texts, pd.DataFrame):
+        raise InputError("give one column of the DataFrame, as in score(frame['essay'])")
+    if isinstance(texts, Mapping | pd.Series):
+        series = pd.Series(texts, dtype=object)
+        scorer.words = sum(len(str(text).split()) for text in series)
+        essays = [scorer.of_text(text, str(label)) for label, text in series.items()]
+        return scorer.results(essays, pd.DataFrame({"document": list(series.index)}, series.index))
+    if not isinstance(texts, Collection):
+        paths, texts = [texts] if isinstance(texts, str | PathLike) else texts, Collection()
+        texts.read(paths)
+    scorer.failed = texts.failed
+    scorer.words = sum(len(texts.documents[name].words) for name in texts.prose)
+    essays = []
+    for document in corpora.with_syntax(texts.documents.values()):
+        path = texts.prose.get(document.id)
+        essay = scorer.of_document(document, len(document.words), is_prose=bool(path))
+        if essay:
+            sentences = [spelt(document, words) for words in document.sentences]
+            essays.append(replace(essay, file=path and printable(str(path)), spelt=sentences))
+    return scorer.results(essays)
 
 
-def score_collection(
-    collection: Collection,
-    resolve: Resolve,
-    settings: Settings,
-    copies: int,
-    progress: Callable[[str], object],
-) -> EssayScores:
-    """The same for what has been read. A document that is not prose keeps its own entities."""
-    copies = whole_number("copies", copies, 1)
-    documents = corpora.with_syntax(collection.documents.values())
-    words = {d.id: len(d.words) * (1 + copies * _long_enough(d)) for d in documents}
-    total = sum(words[name] for name in collection.prose if words[name] <= MOST_WORDS)
-    done: list[Document] = []
-    scored: list[CalibratedDocument] = []
-    reader = _Reader(resolve, total, progress)
-    for document in documents:
-        path = collection.prose.get(document.id)
-        if words[document.id] > MOST_WORDS:
-            cause = f"with its copies it has over {MOST_WORDS:,} words; ask for fewer copies"
-            with collection.trying(path or Path(document.id), forgive=len(documents) > 1):
-                raise InputError(cause, path or document.id)
-            continue
-        reader.known.clear()
-        if _long_enough(document):
-            result = centering.calibrated([document], reader if path else None, settings, copies)
-            scored += [own for own in result.documents if own.short_blocks < own.blocks]
-        elif path:
-            reader([document])
-        done.append(replace(document, entities=reader.of(document)) if path else document)
-    plain = centering.score(done, None, settings)
-    calibrated = CalibratedScores(signature(done, settings, copies), tuple(scored), copies)
-    return EssayScores(tuple(done), collection.prose, plain, calibrated, collection.failed)
+class Scorer:
+    """Scores texts one by one. For progress, set `words` to the number in all of them."""
 
+    def __init__(self, resolve: Any, settings: Settings, copies: int, progress: Progress) -> None:
+        self.copies = whole_number("copies", copies, 1)
+        self.resolve, self.settings, self.progress = resolve, settings, progress
+        self.failed: dict[str, str] = {}
+        self.words, self._done = 0, 0.0
+        self._untimed, self._start, self._told = 0.0, 0.0, 0.0
 
-def _long_enough(document: Document) -> bool:
-    return len(document.sentence_starts) >= FEWEST_SENTENCES
+    def of_text(self, text: object, name: str) -> Essay | None:
+        """The scores of a string, or None if it cannot be scored."""
+        document = None
+        with trying(name, self.failed):
+            if not isinstance(text, str):
+                raise InputError(f"expected text, not {text!r:.40}")
+            document = parse_text(text, name)
+        return document and self.of_document(document, len(str(text).split()))
 
+    def of_document(self, document: Document, words: int, is_prose: bool = True) -> Essay | None:
+        """The same for a document. One that is not prose keeps its own entities."""
+        if len(document.words) * (1 + self.copies) > MOST_WORDS:
+            with trying(document.id, self.failed):
+                raise InputError(f"with its copies it has over {MOST_WORDS:,} words; ask for fewer")
+            return None
+        known: dict[tuple, Entities] = {}  # By order, since one that recurs is read only once.
 
-class _Reader:
-    """A resolver that shows its progress, and reads an order that recurs only once."""
+        def resolve(texts: Sequence[Document]) -> list[Entities]:
+            waiting = list({_order(text): text for text in texts[::-1]}.values())[::-1]
+            share = words / len(waiting)
+            while waiting:
+                size = max(1, BATCH // len(document.words)) if self._told else 1
+                batch, waiting = waiting[:size], waiting[size:]
+                found = resolved(batch, resolve_with(self.resolve))
+                known.update(zip(map(_order, batch), found, strict=True))
+                self._count(share * len(batch))
+            return [known[_order(text)] for text in texts]
 
-    def __init__(self, resolve: Resolve, total: int, progress: Callable[[str], object]) -> None:
-        self.resolve, self.total, self.progress = resolve, total, progress
-        self.known: dict[object, Entities] = {}
-        self.calls, self.done = 0, 0
-        self.timed, self.start, self.told = 0, 0.0, 0.0
+        calibrated = None
+        if len(document.sentence_starts) >= FEWEST_SENTENCES:
+            reader = resolve if is_prose else None
+            (own,) = centering.calibrated([document], reader, self.settings, self.copies).documents
+            if own.short_blocks < own.blocks:
+                calibrated = own
+        elif is_prose:
+            resolve([document])
+        predictions = {document.id: known[_order(document)]} if is_prose else None
+        (plain,) = centering.score(document, predictions, self.settings).documents
+        sizes = len(document.sentence_starts), len(document.words)
+        return Essay(*sizes, plain, calibrated, signature([document], self.settings, self.copies))
 
-    def __call__(self, texts: Sequence[Document]) -> list[Entities]:
-        waiting = list({_order(text): text for text in texts[::-1]}.values())
-        self.done += _words(texts) - _words(waiting)
-        while waiting:
-            size = 1 if self.calls < 2 else max(1, BATCH // len(texts[0].words))
-            waiting, batch = waiting[:-size], waiting[-size:]
-            self.known |= zip(map(_order, batch), resolved(batch, self.resolve), strict=True)
-            self._count(_words(batch))
-        return list(map(self.of, texts))
+    def results(
+        self, essays: Sequence[Essay | None], labels: pd.DataFrame | None = None
+    ) -> EssayScores:
+        """The scores of these texts, of which at least one must have been read."""
+        if not any(essays):
+            raise InputError("none of the texts could be read")
+        return EssayScores(essays, self.copies, self.failed, labels)
 
-    def _count(self, words: int) -> None:
+    def _count(self, words: float) -> None:
         now = perf_counter()
-        self.calls, self.done = self.calls + 1, self.done + words
-        if self.calls == 1:  # It may have loaded an encoder, so the clock starts after it.
-            self.start = self.told = now
+        self._done += words
+        if not self._untimed:  # The first reading may load a model, so the clock starts after it.
+            self._untimed, self._start = self._done, now
             return
-        self.timed += words
-        pace = (now - self.start) / self.timed
-        if self.calls == 2:
-            duration = _about(pace * self.total)
-            self.progress(f"reading {self.total:,} words, with the copies: {duration}")
-        elif now - self.told > max(5, pace * self.total / 50) and self.done < self.total:
-            left = _about(pace * (self.total - self.done))
-            self.progress(f"{100 * self.done // self.total}% read, with {left} to go")
-            self.told = now
+        pace = (now - self._start) / (self._done - self._untimed)
+        left = max(self.words - self._done, 0)
+        if not self._told:
+            total = self.words * (1 + self.copies)
+            line = f"reading {total:,} words, with the copies: {_about(pace * self.words)}"
+        elif now - self._told > max(5, pace * self.words / 50) and left >= 1:
+            line = f"{self._done / self.words:.0%} read, with {_about(pace * left)} to go"
+        else:
+            return
+        self._told = now
+        if self.progress:
+            self.progress(line)
 
-    def of(self, text: Document) -> Entities:
-        return self.known[_order(text)]
 
-
-def _order(text: Document) -> object:
+def _order(text: Document) -> tuple:
     return text.words, text.sentence_starts
-
-
-def _words(texts: Iterable[Document]) -> int:
-    return sum(len(text.words) for text in texts)
 
 
 def _about(seconds: float) -> str:
