@@ -17,9 +17,13 @@ _UNFINISHED = re.compile(
 )
 _FINISHED = re.compile(r"[.!?…:][\"'’”)\]]*+$")
 _OPENER = re.compile(r"[\"'‘“]?(?:The|An?|It|He|She|We|They|Th(?:is|ere)|In|On|When|My|Many) [a-z]")
-_QUOTES = re.compile(r"[\"“”]|(?<!\w)['‘’]|['’](?!\w)")
+_QUOTES = re.compile(r"[\"“”]|(?<!\w)['‘’]|['’](?!\w)|(?<=[.!?])\)|\((?=[^()]*[.!?]\))")
+# Before a capital, these are words and names. sentencex takes `me.` and `Ida.` for states.
+_WHOLE_WORD = re.compile(
+    r"(?<![\w.])((?!vs|cf)[a-z]{2,}|Al|Art|Bart|DC|Ida|Ken|LA|May|Mo|No|OK|Penn)\.(?= +[A-Z])"
+)
 _WHO_SPOKE = re.compile(
-    r"(?<=[!?][\"'’”] )(?:[a-z]|(?:[A-Z][\w.]* ){1,3}"
+    r"(?<=[.!?][\"'’”)] )(?:[a-z]|(?:[A-Z][\w.]* ){1,3}"
     r"(?:said|says|asked|asks|cried|called|shouted|yelled|exclaimed|replied|whispered)\b)"
 )
 
@@ -41,7 +45,8 @@ def sentences(text: str, markdown: bool = False) -> Iterator[Prose]:
         line = paragraph.text
         starts = {0}
         # sentencex would keep a whole speech in one sentence, if it saw the quotation marks.
-        for found in sentencex.get_sentence_boundaries("en", _QUOTES.sub(" ", line))[1:]:
+        plain = _WHOLE_WORD.sub(r"\1!", _QUOTES.sub(" ", line))
+        for found in sentencex.get_sentence_boundaries("en", plain)[1:]:
             letter = found["end_index"] - len(found["text"].lstrip())
             start = line.rfind(" ", 0, letter) + 1
             opens = not any(map(str.isalnum, line[start:letter])) and letter < len(line)

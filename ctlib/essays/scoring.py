@@ -150,6 +150,6 @@ def _order(text: Document) -> tuple:
 
 def _about(seconds: float) -> str:
     for unit, length in (("hours", 3600), ("minutes", 60), ("seconds", 1)):
-        if seconds >= 2 * length:
+        if seconds >= 1.5 * length:
             return f"about {seconds / length:.0f} {unit}"
     return "about a second"

@@ -55,10 +55,11 @@ def test_the_way_of_saving_changes_nothing(way, markdown):
         ['"Is it yours?" she asked.', '"Whose else?" Mr. Reyes asked.', '"Mine!"', "Omar left."],
         ["He said, “I rowed.", "She slept.”", "‘Go!’ he said.", "‘Why?’"],
         ["She ran ASP.NET 3.5 on 2 km² of the U.S. coast.", 'It is 5" wide.', 'He is 6" off.'],
+        ["She told me.", "Omar met Ida.", "(He said no.)", "Ben lost Roe vs. Wade at No. 5."],
         ["IDA: I rowed.", "OMAR: Did you?", "IDA: Yes."],
         ["1. Oars come in pairs.", "[S]he has my_oar and 2*3 ropes."],
     ],
-    ids=["dialogue", "speech", "no stops", "turns", "no markup"],
+    ids=["dialogue", "speech", "no stops", "stops", "turns", "no markup"],
 )
 def test_sentences_end_where_a_reader_ends_them(expected):
     assert sentences(" ".join(expected)) == expected
