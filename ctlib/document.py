@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain
 from typing import NamedTuple
@@ -21,6 +21,12 @@ class Mention:
     end: int
     gaps: tuple[int, ...] = ()
     head: int | None = field(default=None, compare=False)
+
+    @classmethod
+    def of(cls, words: Collection[int], head: int | None = None) -> "Mention":
+        """The mention that has just these words."""
+        start, end = min(words), max(words)
+        return cls(start, end, tuple(sorted(set(range(start, end)).difference(words))), head)
 
     @property
     def words(self) -> list[int]:
@@ -77,13 +83,21 @@ class Argument(NamedTuple):
     label: str
 
 
+class EmptyNode(NamedTuple):
+    """A word that is not in the text. Its place is a fraction between its neighbours' offsets."""
+
+    place: float
+    parents: frozenset[tuple[float, str]]  # The places of its heads, each with its relation
+    offset: int | None  # Only an annotated one is among the document's words.
+
+
 class Origin(NamedTuple):
     """How a file spelt a document, where other files must line up with it."""
 
     header: str = ""  # CoNLL's, after "#begin document"
     sentence_ids: tuple[str, ...] = ()
-    empty_rows: tuple[tuple[int, str, str, bool], ...] = ()  # Sentence, ID, DEPS, is it a word?
-    empty_heads: tuple[tuple[Mention, int], ...] = ()  # With its head's row, if that is no word
+    nodes: tuple[EmptyNode, ...] = ()
+    empty_heads: tuple[tuple[Mention, float], ...] = ()  # With its head's place, if that is no word
     by_name: Entities = ()  # The entities, sorted by their names in the file
     blanks: tuple[int, ...] = ()  # The file's tokens that were white space, and are no words
 

@@ -3,7 +3,6 @@
 import html
 import re
 import unicodedata
-import warnings
 from bisect import bisect_right
 from itertools import accumulate, zip_longest
 
@@ -12,10 +11,17 @@ from ctlib.document import Document
 from ctlib.errors import InputError
 
 _BRACKETS = dict(zip(("LRB", "RRB", "LSB", "RSB", "LCB", "RCB"), "()[]{}", strict=True))
-_RESPELT = {f"-{case}-": mark for name, mark in _BRACKETS.items() for case in (name, name.lower())}
-_RESPELT |= {"``": '"', "''": '"', "/.": ".", "/?": "?", "/-": "-"}
+# How the Penn Treebank and OntoNotes write marks that their own formats need
+ESCAPES = {f"-{case}-": mark for name, mark in _BRACKETS.items() for case in (name, name.lower())}
+ESCAPES |= {"/.": ".", "/?": "?", "/-": "-"}
 _QUOTES = str.maketrans("“”‘’`", "\"\"'''")
-_MASK = re.compile(r"[\[<](?:word|unk|mask)[\]>]|x{2,}", re.IGNORECASE)
+_MASK = re.compile(r".*[\[<](?:word|unk|mask)[\]>].*|x{2,}|[-_*]+", re.IGNORECASE)
+
+
+def overt(document: Document) -> list[int]:
+    """The offsets of the words that are no empty nodes."""
+    empty = set(document.empty_nodes)
+    return [i for i in range(len(document.words)) if i not in empty]
 
 
 def letters(document: Document) -> list[str]:
@@ -25,59 +31,42 @@ def letters(document: Document) -> list[str]:
 
 def _spelt(word: str) -> str:
     word = unicodedata.normalize("NFD", "".join(word.split()))
-    return _RESPELT.get(word) or word.translate(_QUOTES)
+    return ESCAPES.get(word, word).translate(_QUOTES).replace("''", '"')
 
 
-def overt(document: Document) -> list[int]:
-    """The offsets of the words that are no empty nodes."""
-    empty = set(document.empty_nodes)
-    return [i for i in range(len(document.words)) if i not in empty]
-
-
-def cover(response: Document, key: Document) -> dict[int, range]:
+def cover(response: Document, key: Document) -> dict[int, list[int]]:
     """The key's words that each of the response's overlaps. Empty nodes are left out."""
+    offsets = overt(key)
     if (response.words, response.empty_nodes) == (key.words, key.empty_nodes):
-        return {i: range(i, i + 1) for i in overt(key)}
-    theirs, ours, offsets = letters(response), letters(key), overt(key)
-    if theirs != ours and "".join(theirs) == "".join(ours):
-        stops = list(accumulate(map(len, ours)))
-        pairs = [
-            (
-                min(bisect_right(stops, stop - len(word)), len(ours) - 1),
-                bisect_right(stops, stop - 1),
-            )
-            for word, stop in zip(theirs, accumulate(map(len, theirs)), strict=True)
-        ]
-    else:
-        if theirs != ours:
-            _check_same_text(response, key)
-        pairs = [(i, i) for i in range(len(ours))]
-    covered = (range(offsets[first], offsets[last] + 1) for first, last in pairs)
-    return dict(zip(overt(response), covered, strict=True))
+        return {i: [i] for i in offsets}
+    theirs, ours = letters(response), letters(key)
+    if theirs == ours or "".join(theirs) != "".join(ours):
+        _check_same_words(response, key)
+        return {i: [word] for i, word in zip(overt(response), offsets, strict=True)}
+    stops = list(accumulate(map(len, ours)))
+    covered, start = {}, 0
+    for i, word in zip(overt(response), theirs, strict=True):
+        first = min(bisect_right(stops, start), len(ours) - 1)
+        start += len(word)
+        covered[i] = offsets[first : bisect_right(stops, start - 1) + 1]
+    return covered
 
 
-def _check_same_text(response: Document, key: Document) -> None:
-    """Word for word, a few may differ: tools mangle rare characters, and people mend typos."""
+def _check_same_words(response: Document, key: Document) -> None:
+    """Words may be spelt another way or be masked, but none may be another word."""
     theirs, ours = ([d.words[i] for i in overt(d)] for d in (response, key))
-    pairs = list(zip_longest(_comparable(theirs), _comparable(ours)))
-    compared = [(i, a != b) for i, (a, b) in enumerate(pairs) if "" not in (a, b) or None in (a, b)]
-    if not (differing := [i for i, differs in compared if differs]):
-        return
-    at = differing[0]
-    shown = [quote(" ".join(words[max(at - 2, 0) : at + 3])) for words in (ours, theirs)]
-    first = f"first at word {at + 1}: the key has {shown[0]} and the prediction {shown[1]}"
-    if len(theirs) != len(ours):
-        cause = f"has {len(ours)} words, but its prediction has {len(theirs)} and other text"
-        raise InputError(f"{key.id} {cause}, {first}")
-    cause = f"{len(differing)} of {len(ours)} words differ, {first}"
-    run = "111" in "".join(str(int(differs)) for _, differs in compared)
-    if run or len(differing) > len(compared) / 4:
-        raise InputError(f"the prediction for {key.id} is of another text: {cause}")
-    warnings.warn(f"{key.id}: {cause}", stacklevel=2)
+    masked = any(len(words) > 3 and len(set(words)) == 1 for words in (theirs, ours))
+    for at, (a, b) in enumerate(zip_longest(theirs, ours)):
+        if a is not None and b is not None and (masked or _alike(a, b)):
+            continue
+        shown = [quote(" ".join(words[max(at - 2, 0) : at + 3])) for words in (ours, theirs)]
+        raise InputError(
+            f"the prediction for {key.id} is of another text, with {len(theirs)} words for "
+            f"{len(ours)}. At word {at + 1}, the key has {shown[0]} and the prediction {shown[1]}"
+        )
 
 
-def _comparable(words: list[str]) -> list[str]:
-    """Each word's letters, without case or accents. A mask has none, and so matches any word."""
-    plain = (_spelt(html.unescape(word)).casefold() for word in words)
-    kept = ["" if _MASK.fullmatch(w) else "".join(filter(str.isalpha, w)) for w in plain]
-    return [""] * len(kept) if len(kept) > 3 and len(set(kept)) == 1 else kept
+def _alike(*words: str) -> bool:
+    """Whether they have the same letters and digits, in any case and with any accents."""
+    plain = {"".join(filter(str.isalnum, _spelt(html.unescape(w)).casefold())) for w in words}
+    return len(plain) == 1 or any(map(_MASK.fullmatch, words))

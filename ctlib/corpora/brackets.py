@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ctlib.corpora.source import MAX_NESTING, quote
+from ctlib.corpora.source import MAX_NESTING, Hints, Line, quote
 from ctlib.corpora.words import PRONOUNS, word_spans
 from ctlib.document import Document, Mention, Syntax, as_entities
 from ctlib.errors import InputError
@@ -23,11 +23,13 @@ def from_brackets(text: str, id: str = "text") -> Document:
     not matter. The role is `subj`, `obj` or, by default, `other`. Pronouns are recognised.
     A sentence ends at a full stop, a question or exclamation mark, or the end of a line.
     """
-    return _Reader(text.splitlines(), None).document(id)
+    lines = [Line(Path(id), n, line) for n, line in enumerate(text.splitlines(), start=1)]
+    return _Reader(lines).document(id)
 
 
-def read_brackets(lines: Iterable[str], path: Path) -> Iterator[Document]:
-    yield _Reader(lines, path).document(path.stem)
+def read_brackets(lines: Iterable[Line], hints: Hints) -> Iterator[tuple[Line, Document]]:
+    first, *others = lines
+    yield first, _Reader([first, *others]).document(first.path.stem)
 
 
 @dataclass
@@ -40,8 +42,7 @@ class _Span:
 class _Reader:
     """Makes up a flat tree that holds just the roles: mentions hang on a word outside them."""
 
-    def __init__(self, lines: Iterable[str], path: Path | None) -> None:
-        self.path = path
+    def __init__(self, lines: Iterable[Line]) -> None:
         self.words: list[str] = []
         self.heads: list[int] = []
         self.relations: list[str] = []
@@ -50,30 +51,25 @@ class _Reader:
         self.named: set[str] = set()
         self.stack = [_Span(0)]  # The sentence, then the open mentions
         self.stopped = False
-        for number, line in enumerate(lines, start=1):
-            self._read_line(line, number)
+        for line in lines:
+            self._read_line(line)
 
-    def _read_line(self, line: str, number: int) -> None:
+    def _read_line(self, line: Line) -> None:
         position = 0
-        for mark in _MARK.finditer(line):
-            self._add_words(line, position, mark.start())
+        for mark in _MARK.finditer(line.text):
+            self._add_words(line.text, position, mark.start())
             position = mark.end()
             if mark[0] == "[":
                 self._end_if_stopped()
                 self.stack.append(_Span(len(self.words)))
                 if len(self.stack) > MAX_NESTING:
-                    raise InputError(f"brackets nest over {MAX_NESTING} deep", self.path, number)
+                    raise line.error(f"brackets nest over {MAX_NESTING} deep")
             else:
-                self._close(mark, number)
-        self._add_words(line, position, len(line))
+                self._close(mark, line)
+        self._add_words(line.text, position, len(line.text))
         if len(self.stack) > 1:
-            raise self._error("a [ is never closed on its line", number)
+            raise line.error("a [ is never closed on its line")
         self._end_sentence()
-
-    def _error(self, cause: str, line: int) -> InputError:
-        return (
-            InputError(cause, self.path, line) if self.path else InputError(f"line {line}: {cause}")
-        )
 
     def _add_words(self, line: str, start: int, stop: int) -> None:
         for first, last in word_spans(line, start, stop):
@@ -86,18 +82,18 @@ class _Reader:
             if self.words[-1] in _STOPS or self.words[-1].isalnum():
                 self.stopped = self.words[-1] in _STOPS and len(self.stack) == 1
 
-    def _close(self, mark: re.Match[str], line: int) -> None:
+    def _close(self, mark: re.Match[str], line: Line) -> None:
         if len(self.stack) == 1:
-            raise self._error("a ] closes no [", line)
+            raise line.error("a ] closes no [")
         span = self.stack.pop()
         if not span.words:
-            raise self._error("a mention needs a word of its own", line)
+            raise line.error("a mention needs a word of its own")
         role = (mark["role"] or "other").strip().lower()
         if role not in _ROLES:
-            raise self._error(f"expected [words:entity/subj] or /obj, not {quote(mark[0])}", line)
+            raise line.error(f"expected [words:entity/subj] or /obj, not {quote(mark[0])}")
         *_, slash, last = ["", *self.words[span.start :]]
         if slash == "/" and last.lower() in _ROLES:
-            raise self._error("the entity comes before the role, as in [He:John/subj]", line)
+            raise line.error("the entity comes before the role, as in [He:John/subj]")
         head = span.words[-1]
         self._hang(span, head)
         self.relations[head] = _ROLES[role]
@@ -127,32 +123,25 @@ class _Reader:
             self.starts.append(sentence.start)
         self.stack, self.stopped = [_Span(len(self.words))], False
 
+    def _tags(self, i: int, is_head: bool) -> tuple[str, str]:
+        word = self.words[i]
+        if is_head and word.lower() in PRONOUNS and word not in ("US", "IT"):
+            return "PRON", PRONOUNS[word.lower()]
+        if is_head:
+            return "NOUN", "NN"
+        return ("VERB", "VB") if self.relations[i] == "root" else ("X", "_")
+
     def document(self, id: str) -> Document:
         if not self.entities:
-            raise InputError("found no mention; mark one like [John/subj]", self.path)
+            raise InputError(f"found no mention in {id}; mark one like [John/subj]")
         lemmas = tuple(word.lower() for word in self.words)
         for name in sorted(self.named):
             first, *others = self.entities[name]
             if not others and first.start == first.end and lemmas[first.start] in PRONOUNS:
                 warnings.warn(f"only a pronoun mentions {name!r}; is it misspelt?", stacklevel=3)
         heads = {mention.head for entity in self.entities.values() for mention in entity}
-        upos, xpos = [], []
-        for i, lemma in enumerate(lemmas):
-            pronoun = lemma in PRONOUNS and self.words[i] not in ("US", "IT")
-            if i in heads:
-                tags = ("PRON", PRONOUNS[lemma]) if pronoun else ("NOUN", "NN")
-            else:
-                tags = ("VERB", "VB") if self.relations[i] == "root" else ("X", "_")
-            upos.append(tags[0])
-            xpos.append(tags[1])
-        syntax = Syntax(
-            lemmas,
-            tuple(upos),
-            tuple(xpos),
-            ("_",) * len(lemmas),
-            tuple(self.heads),
-            tuple(self.relations),
-            source="brackets",
-        )
+        upos, xpos = zip(*(self._tags(i, i in heads) for i in range(len(lemmas))), strict=True)
+        tree = tuple(self.heads), tuple(self.relations)
+        syntax = Syntax(lemmas, upos, xpos, ("_",) * len(lemmas), *tree, source="brackets")
         entities = as_entities(self.entities.values())
         return Document(id, tuple(self.words), tuple(self.starts), entities, syntax=syntax)

@@ -25,9 +25,9 @@ def adjacent_relations(path: Path) -> tuple[str | None, ...]:
     edges = []
     latest: dict[tuple[str, ...], int] = {}
     joined: list[str | None] = []
-    for sentence in sentences(read_lines(path), path):
+    for sentence in sentences(read_lines(path)):
         for row in sentence.rows:
-            if edge := _EDGE.match(attribute(row[MISC], "Discourse") or ""):
+            if edge := _EDGE.match(attribute(row.cells[MISC], "Discourse")):
                 relation, unit, head, depth = edge.groups()
                 sentence_of[int(unit)] = len(joined)
                 if head:

@@ -1,15 +1,15 @@
 """The open corpora: each file is pinned to a commit and to a checksum in `pinned/`."""
 
 import hashlib
-import sys
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ctlib.errors import InputError
+from ctlib.files import atomic
 from ctlib.folders import data_folder
 
 HOST = "https://raw.githubusercontent.com"
-RETRIES = 2
+RETRIES = 4
 PINNED = Path(__file__).parent / "pinned"
 
 
@@ -48,7 +48,8 @@ def sha256(path: Path) -> str:
 
 def combined_sha256(rows: list[list[str]]) -> str:
     """One checksum for rows that name files and give theirs, in any order."""
-    return hashlib.sha256("\n".join(sorted(map(" ".join, rows))).encode()).hexdigest()
+    text = "\n".join(sorted(map(" ".join, rows)))
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
 
 
 def fetch(name: str, split: str, rows: list[list[str]] | None = None) -> list[Path]:
@@ -63,7 +64,7 @@ def fetch(name: str, split: str, rows: list[list[str]] | None = None) -> list[Pa
     }
     missing = {path: digest for path, digest in digests.items() if not path.exists()}
     if missing:
-        _download(source, missing, folder)
+        _download(source, missing)
     for path, digest in digests.items():
         if sha256(path) != digest:
             raise InputError(
@@ -75,29 +76,31 @@ def fetch(name: str, split: str, rows: list[list[str]] | None = None) -> list[Pa
     return list(digests)
 
 
-def _download(source: Source, digests: dict[Path, str], folder: Path) -> None:
-    import pooch
+def _download(source: Source, digests: dict[Path, str]) -> None:
+    import requests
     from tqdm import tqdm
+    from urllib3 import Retry
 
-    logger = pooch.get_logger()
-    level = logger.level
-    logger.setLevel("WARNING")  # One progress bar says more than two lines a file.
-    label = f"Downloading {source.repository}"
+    # A busy server answers 429 or 503, and `Retry` waits as long as its Retry-After asks.
+    retry = Retry(RETRIES, backoff_factor=1, status_forcelist=(429, 500, 502, 503, 504))
     place = PurePosixPath(source.repository, source.commit, source.inside)
-    registry = {path.name: f"sha256:{digest}" for path, digest in digests.items()}
-    remote = pooch.Pooch(folder, f"{HOST}/{place}/", registry, retry_if_failed=RETRIES)
-    try:
-        with tqdm(digests, label, unit="file", file=sys.stderr, delay=1) as files:
-            for path in files:
-                remote.fetch(path.name)
-    except (OSError, ValueError) as error:
-        reason = "wrong checksum" if "hash" in str(error) else type(error).__name__
-        reason = getattr(error, "strerror", None) or reason  # Such as a full disk
-        wanted = f"the folder {source.inside}" if source.inside else "the files"
-        raise InputError(
-            f"could not download {path.name} ({reason}). Copy {wanted} of "
-            f"https://github.com/{source.repository} at commit {source.commit} to {folder}, "
-            f"or set CTLIB_DATA to a folder that holds {Path(source.folder, source.inside)}"
-        ) from error
-    finally:
-        logger.setLevel(level)
+    with requests.Session() as session:
+        session.mount(HOST, requests.adapters.HTTPAdapter(max_retries=retry))
+        for path in tqdm(digests, f"Downloading {source.repository}", unit="file", delay=1):
+            try:
+                response = session.get(f"{HOST}/{place}/{path.name}", timeout=30)
+                response.raise_for_status()
+            except requests.RequestException as error:
+                raise _failure(source, path, type(error).__name__) from error
+            if hashlib.sha256(response.content).hexdigest() != digests[path]:
+                raise _failure(source, path, "wrong checksum")
+            with atomic(path) as draft:
+                draft.write_bytes(response.content)
+
+
+def _failure(source: Source, path: Path, reason: str) -> InputError:
+    return InputError(
+        f"could not download {path.name} ({reason}). Copy the folder {source.inside or '.'} of "
+        f"https://github.com/{source.repository} at commit {source.commit} to {path.parent}, "
+        f"or set CTLIB_DATA to a folder that holds {Path(source.folder, source.inside)}"
+    )

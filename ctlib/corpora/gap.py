@@ -4,24 +4,22 @@ import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ctlib.corpora.download import combined_sha256, fetch, pinned
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+
 from ctlib.corpora.files import Location
-from ctlib.corpora.named import check_split
-from ctlib.corpora.source import quote, read_lines
+from ctlib.corpora.named import checksum, corpus_files
+from ctlib.corpora.source import Line, quote, read_lines
 from ctlib.document import Document, Mention
 from ctlib.errors import InputError
+from ctlib.options import explain
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
-_COLUMNS = (
-    *("ID", "Text", "Pronoun", "Pronoun-offset"),
-    *("A", "A-offset", "A-coref", "B", "B-offset", "B-coref"),
-)
 _GENDERS = {
     **dict.fromkeys(("he", "him", "his"), "masculine"),
     **dict.fromkeys(("she", "her", "hers"), "feminine"),
@@ -43,16 +41,27 @@ class GapExample:
     gender: str
 
 
+class _Row(BaseModel):
+    id: str = Field(min_length=1)
+    text: str
+    pronoun: str
+    pronoun_offset: NonNegativeInt
+    a: str
+    a_offset: NonNegativeInt
+    a_coref: bool
+    b: str
+    b_offset: NonNegativeInt
+    b_coref: bool
+
+
 def load_gap(split: str) -> tuple[GapExample, ...]:
     """GAP's "train" (which it calls development), "dev" (validation) or "test" examples."""
-    check_split(split)
-    (path,) = fetch("gap", split)
-    return read_gap(path)
+    return read_gap(*corpus_files("gap", split))
 
 
 def gap_checksum() -> str:
     """A SHA-256 of GAP's content and splits, which needs no download."""
-    return combined_sha256(pinned("gap"))
+    return checksum("gap")
 
 
 def read_gap(path: Location) -> tuple[GapExample, ...]:
@@ -61,84 +70,62 @@ def read_gap(path: Location) -> tuple[GapExample, ...]:
     spaCy's rules for English find words and sentences, with no model. The pronoun is always a
     word of its own, and a name grows to whole words.
     """
-    path, split_text = Path(path).expanduser(), _splitter()
+    path = Path(path).expanduser()
     if not path.is_file():
         raise InputError("no such file", path)
     examples: dict[str, GapExample] = {}
     for line, row in _rows(path):
-        try:
-            example = _example(row, split_text(row["Text"]))
-        except InputError as error:
-            raise InputError(str(error), path, line) from None
-        if examples.setdefault(example.document.id, example) is not example:
-            raise InputError(f"the ID {quote(example.document.id)} is used twice", path, line)
+        if row.id in examples:
+            raise line.error(f"the ID {quote(row.id)} is used twice")
+        examples[row.id] = _example(line, row)
     if not examples:
-        raise InputError("the file holds no example", path)
+        raise InputError("the file holds no example under a header", path)
     return tuple(examples.values())
 
 
-def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line, and its cells by column."""
-    reader = csv.reader(read_lines(path), delimiter="\t", strict=True)
+def _rows(path: Path) -> Iterator[tuple[Line, _Row]]:
+    reader = csv.reader((line.text for line in read_lines(path)), delimiter="\t", strict=True)
     rows = (cells for cells in reader if any(map(str.strip, cells)))
     try:
-        header = [name.strip().lower() for name in next(rows, ())]
-        if wrong := [name for name in _COLUMNS if header.count(name.lower()) != 1]:
-            cause = "expected a tab-separated header in the first row, with one each of "
-            raise InputError(cause + ", ".join(wrong), path, reader.line_num or None)
-        columns = {name: header.index(name.lower()) for name in _COLUMNS}
+        header = [name.strip().lower().replace("-", "_") for name in next(rows, ())]
+        wrong = [name for name in _Row.model_fields if header.count(name) != 1]
+        if wrong:
+            cause = f"expected GAP's tab-separated header, with one each of {', '.join(wrong)}"
+            raise InputError(cause, path, reader.line_num or None)
         for cells in rows:
-            if len(cells) <= max(columns.values()):
-                cause = f"expected {len(header)} tab-separated cells, not {len(cells)}"
-                raise InputError(cause, path, reader.line_num)
-            # Offsets count from the very start of the text, so it alone keeps its padding.
-            row = {name: cells[i].strip() for name, i in columns.items()}
-            yield reader.line_num, row | {"Text": cells[columns["Text"]]}
+            row = dict(zip_longest(header, map(str.strip, cells)))
+            if row["text"]:  # Offsets count from the very start of the text, padding and all.
+                row["text"] = cells[header.index("text")]
+            yield Line(path, reader.line_num), _Row.model_validate(row)
+    except ValidationError as error:
+        raise InputError(explain(error), path, reader.line_num) from None
     except csv.Error as error:
         cause = f"a cell is too long, or its quotation marks do not pair up ({error})"
         raise InputError(cause, path, reader.line_num) from None
 
 
-def _example(row: dict[str, str], doc: "Doc") -> GapExample:
-    if not row["ID"]:
-        raise InputError("the ID is empty")
-    if (gender := _GENDERS.get(row["Pronoun"].lower())) is None:
-        raise InputError(f"the pronoun {quote(row['Pronoun'])} is not one of {', '.join(_GENDERS)}")
-    pronoun, a, b = (_characters(row, column) for column in ("Pronoun", "A", "B"))
-    spans, sentence_starts = _words(doc, cuts=pronoun)
+def _example(line: Line, row: _Row) -> GapExample:
+    gender = _GENDERS.get(row.pronoun.lower())
+    if not gender:
+        raise line.error(f"the pronoun {quote(row.pronoun)} is not one of {', '.join(_GENDERS)}")
+    cuts = (row.pronoun_offset, row.pronoun_offset + len(row.pronoun))
+    spans, sentence_starts = _words(_splitter()(row.text), cuts)
 
-    def mention(start: int, stop: int) -> Mention:
-        touched = [i for i, (left, right) in enumerate(spans) if left < stop and start < right]
-        return Mention(touched[0], touched[-1])
+    def mention(words: str, start: int) -> Mention:
+        stop = start + len(words)
+        if not words or row.text[start:stop] != words:
+            found = quote(row.text[start : stop + 10])
+            raise line.error(f"at offset {start} the text has {found}, and not {quote(words)}")
+        return Mention.of([i for i, (a, b) in enumerate(spans) if a < stop and start < b])
 
-    words = tuple(row["Text"][start:stop] for start, stop in spans)
+    words = tuple(row.text[start:stop] for start, stop in spans)
     return GapExample(
-        Document(row["ID"], words, sentence_starts, singletons=False),
-        mention(*pronoun),
-        (mention(*a), mention(*b)),
-        (_label(row, "A-coref"), _label(row, "B-coref")),
+        Document(row.id, words, sentence_starts, singletons=False),
+        mention(row.pronoun, row.pronoun_offset),
+        (mention(row.a, row.a_offset), mention(row.b, row.b_offset)),
+        (row.a_coref, row.b_coref),
         gender,
     )
-
-
-def _characters(row: dict[str, str], column: str) -> tuple[int, int]:
-    """Where in the text a column's pronoun or name starts and stops."""
-    words, offset = row[column], row[f"{column}-offset"].removesuffix(".0")
-    if not offset.isdecimal():
-        raise InputError(f"{column}-offset must be a whole number, not {quote(offset)}")
-    start, stop = int(offset), int(offset) + len(words)
-    if not words or row["Text"][start:stop] != words:
-        raise InputError(
-            f"{column} is {quote(words)}, but at {column}-offset {start} "
-            f"the text has {quote(row['Text'][start : stop + 10])}"
-        )
-    return start, stop
-
-
-def _label(row: dict[str, str], column: str) -> bool:
-    if row[column].lower() not in ("true", "false"):
-        raise InputError(f"{column} must be TRUE or FALSE, not {quote(row[column])}")
-    return row[column].lower() == "true"
 
 
 def _words(doc: "Doc", cuts: tuple[int, ...]) -> tuple[list[tuple[int, int]], tuple[int, ...]]:

@@ -2,323 +2,329 @@
 
 import json
 import re
-import warnings
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import accumulate, groupby, islice, pairwise
-from pathlib import Path
-from typing import Any
+from functools import cache
+from itertools import accumulate, groupby, pairwise
+from typing import Any, NamedTuple
 
-from ctlib.corpora.conll import document_id, genre_of
+from pydantic import NonNegativeInt, TypeAdapter, ValidationError
+
+from ctlib.corpora.files import document_id, genre_of
 from ctlib.corpora.layouts import CLUSTERS, KEYS, WORDS, Layout, layout_of
 from ctlib.corpora.running_text import sentence_starts, without_blanks, word_spans
-from ctlib.corpora.source import Hints, quote
-from ctlib.document import Document, Mention, as_entities
-from ctlib.errors import InputError
+from ctlib.corpora.source import Hints, Line, quote
+from ctlib.document import Document, EmptyNode, Mention, Origin, as_entities
 
 _SPECIAL = ("[CLS]", "[SEP]", "[SPL]", "<s>", "</s>")
-_NEXT = re.compile(r"[\s,]*")
-_TWO_LETTERS = re.compile(r"[A-Za-z][a-z]")
-FEWEST_TO_DOUBT = 6  # Among this many mentions, a pronoun or a name is to be expected.
+# Half of a surrogate pair, which no file can hold. The group is an escape that stays.
+_HALF_PAIR = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+_VALUE = re.compile(r"[^\s,]")
+_adapter = cache(TypeAdapter)
 
-Record = dict[str, Any]
 Clusters = list[list[tuple[int, int]]]
 
 
-class _Malformed(Exception):
-    """A record's fault, before its file and line are added."""
+class Record(NamedTuple):
+    """One JSON object, with the id of its document."""
 
+    line: Line
+    fields: dict[str, Any]
+    name: str = ""
 
-def read_jsonlines(lines: Iterable[str], path: Path, hints: Hints) -> Iterator[Document]:
-    for line, document in numbered_documents(lines, path, hints):
-        if not document.words:
-            cause = f"this line has clusters but no words in {', '.join(WORDS)} or text; "
-            raise InputError(cause + "give the file as predictions for a corpus", path, line)
-        yield document
-
-
-def numbered_documents(
-    lines: Iterable[str], path: Path, hints: Hints
-) -> list[tuple[int, Document]]:
-    """Each document and its line. It has no words if the line gives only clusters."""
-    records = list(_unpack_s2e(_records("".join(lines), path)))
-    fields = {"corpus": CLUSTERS, "response": CLUSTERS[::-1], "text": ()}[hints.role]
-    filled = [field for field in fields if any(record.get(field) for _, record in records)]
-    if hints.role == "corpus" and filled and "clusters" not in filled:
-        fields = fields[1:]  # A resolver's input has empty `clusters`, which its output keeps.
-        if any("clusters" in record for _, record in records):
-            warnings.warn(f'{path}: "clusters" is empty, so "{filled[0]}" is read', stacklevel=2)
-    found: list[tuple[int, Document]] = []
-    try:
-        spans = []
-        for line, record in records:
-            layout = layout_of(record, fields)
-            if fields and not layout:
-                raise _Malformed(f"found none of the fields {', '.join(CLUSTERS)}")
-            spans.append((layout, _clusters(record, layout, f"{path}:{line}") if layout else []))
-        # A span that starts where it ends includes its end, and so do its neighbours.
-        lengths = [end - start for _, clusters in spans for c in clusters for start, end in c]
-        proven = 0 in lengths
-        for (line, record), (layout, clusters) in zip(records, spans, strict=True):
-            if layout and _excludes_ends(layout, hints, proven or not lengths):
-                if any(start == stop for cluster in clusters for start, stop in cluster):
-                    raise _Malformed(
-                        f'a span is empty: beside these fields, "{layout.field}" excludes its end'
-                        + ("" if layout.certain else "; give --ends included if it does not")
-                    )
-                clusters = [[(start, stop - 1) for start, stop in cluster] for cluster in clusters]
-            name = _name(record) or f"{path.stem}-{len(found) + 1}"
-            found.append((line, _document(record, name, layout, clusters)))
-    except _Malformed as error:
-        raise InputError(str(error), path, line) from None
-    guessed = any(layout and layout[1:] == ("words", "included", False) for layout, _ in spans)
-    if guessed and not proven and not hints.ends and len(lengths) >= FEWEST_TO_DOUBT:
-        cause = "no mention is one word long; if spans exclude their end, give --ends excluded"
-        warnings.warn(f"{path}: {cause}", stacklevel=2)
-    return _told_apart(found)
-
-
-def _excludes_ends(layout: Layout, hints: Hints, proven: bool) -> bool:
-    if layout.certain or (layout.ends == "excluded" and not hints.ends):
-        return layout.ends == "excluded"
-    if not (proven or hints.ends or layout.ends):
-        raise _Malformed(
-            f'tools that write these fields differ on whether a span in "{layout.field}" '
-            "excludes its end; give --ends excluded or --ends included"
-        )
-    return not proven and hints.ends == "excluded"
-
-
-def _name(record: Record) -> str:
-    key = next((key for key in KEYS if record.get(key) is not None), None)
-    name = document_id(str(record[key])) if key else ""
-    part = record.get("part_id") if key == "document_id" else None
-    return f"{name}_{part}" if part and part != "0" else name
-
-
-def _told_apart(found: list[tuple[int, Document]]) -> list[tuple[int, Document]]:
-    """e2e-coref takes the genre from `doc_key`, so people give many texts the key "nw"."""
-    names = Counter(document.id for _, document in found)
-    texts = Counter(name for name, _ in {(d.id, d.words) for _, d in found})
-    return [
-        (line, replace(d, id=f"{d.id}-{n}") if 1 < names[d.id] == texts[d.id] else d)
-        for n, (line, d) in enumerate(found, start=1)
-    ]
-
-
-def _records(text: str, path: Path) -> Iterator[tuple[int, Record]]:
-    """JSON objects, one a line or spread over several, bare or in one list."""
-    decoder, line, previous, position = json.JSONDecoder(parse_float=_number), 1, 0, 0
-    while (position := _NEXT.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-        line += text.count("\n", previous, position)
-        previous = position
+    def get(self, field: str, item: Any) -> list:
+        """A list with items of this type, which is empty if the field is missing."""
         try:
-            value, position = decoder.raw_decode(text, position)
-        except json.JSONDecodeError as error:
-            # A line that is cut short is noticed only on the next one.
-            where = line if error.colno == 1 else error.lineno
-            raise InputError(f"not valid JSON: {error.msg}", path, where) from None
-        except (RecursionError, ValueError):
-            raise InputError(
-                "the JSON nests too deeply, or a number is too long", path, line
-            ) from None
-        for record in value if isinstance(value, list) else [value]:
-            if not isinstance(record, dict):
-                raise InputError(f"expected a JSON object but found {quote(record)}", path, line)
-            yield line, record
+            return _adapter(list[item]).validate_python(self.fields.get(field) or [])
+        except ValidationError as error:
+            fault = error.errors()[0]
+            cause = f"{fault['msg'].lower()}, not {quote(fault['input'])}"
+            raise self.line.error(f'"{field}" has the wrong shape: {cause}') from None
 
 
-def _number(text: str) -> float:
-    """Offsets that have been through a float array come out as 3.0."""
-    return int(value) if (value := float(text)).is_integer() else value
+def read_jsonlines(lines: Iterable[Line], hints: Hints) -> Iterator[tuple[Line, Document]]:
+    found = records(lines)
+    layouts = [layout_of(record.fields, hints.role) for record in found]
+    spans = list(map(_clusters, found, layouts))
+    lengths = [end - start for clusters in spans for cluster in clusters for start, end in cluster]
+    others = any(record.fields.get(field) for record in found for field in CLUSTERS[1:])
+    if hints.role == "corpus" and others and not lengths:
+        found[0].line.warn("this file has predictions and no key; give it as --predictions")
+        layouts = [Layout("")] * len(found)
+    # Among this many mentions, a pronoun or a name is to be expected.
+    if len(lengths) > 5 and min(lengths) and not hints.ends and layouts[0][1:] == Layout("")[1:]:
+        cause = "no mention is one word long; if spans exclude their end, give --ends excluded"
+        found[0].line.warn(cause)
+    # A span that starts where it ends includes its end, and so do its neighbours.
+    proven = min(lengths, default=0) == 0
+    for record, layout, clusters in zip(found, layouts, spans, strict=True):
+        if hints.role == "response" and not layout.field:
+            raise record.line.error(f"found none of the fields {', '.join(CLUSTERS)}")
+        clusters = _including_ends(record.line, clusters, layout, hints.ends, proven)
+        document = _document(record, layout, clusters)
+        if hints.role != "response" and not document.words:
+            cause = f"this line has no words in {', '.join(WORDS)} or text; "
+            raise record.line.error(cause + "give clusters alone as predictions for a corpus")
+        yield record.line, document
 
 
-def _unpack_s2e(records: Iterator[tuple[int, Record]]) -> Iterator[tuple[int, Record]]:
-    """s2e writes two lines: the clusters by document key, then the subword maps by key."""
-    head = list(islice(records, 2))
-    if len(head) == 2:
-        (line, clusters), (_, maps) = head
-        fields = {*CLUSTERS, *KEYS, *WORDS, "text"}
-        if clusters and clusters.keys() == maps.keys() and fields.isdisjoint(clusters):
-            head = [
-                (line, {"doc_key": key, "clusters": clusters[key], "subtoken_map": maps[key]})
-                for key in clusters
-            ]
-    yield from head
-    yield from records
-
-
-def _document(record: Record, name: str, layout: Layout | None, clusters: Clusters) -> Document:
-    words, starts = _words(record)
-    speakers = [
-        "" if speaker in (None, "-", "_") else str(speaker)
-        for item in _list(record, "speakers", object) or _as_list(record.get("speaker"))
-        for speaker in (item if isinstance(item, list) else [item])
-    ]
-    text, unit = record.get("text"), layout.unit if layout else None
-    if record.get("subtoken_map") is not None:
-        words, starts, speakers, clusters = _from_subwords(record, words, speakers, clusters)
-    elif isinstance(text, str) and text.strip() and (unit == "characters" or not words):
-        if unit == "words" and clusters:
-            raise _Malformed('these offsets count words, but "text" is uncut; add the "tokens"')
-        words, starts, clusters = _from_text(text, clusters, name)
-    elif unit == "characters" and clusters:
-        raise _Malformed('these offsets count characters, but there is no "text"')
-    if words:
-        starts = starts or [0]
-        _check_range(clusters, len(words), "words")
-    if len(speakers) == len(words):
-        speakers = [speakers[start] for start in starts]
-    document = Document(
-        name,
-        tuple(words),
-        tuple(starts),
-        as_entities(_with_gaps(record, clusters) if layout else ()),
-        speakers=tuple(speakers) if any(speakers) and len(speakers) == len(starts) else (),
-        genre=str(record.get("genre") or genre_of(name)),
-        empty_nodes=tuple(sorted(set(_list(record, "empty_nodes", int)) & set(range(len(words))))),
+def records(lines: Iterable[Line]) -> list[Record]:
+    """A file's objects, each with a name of its own."""
+    found = list(_objects(list(lines)))
+    # s2e writes two lines: the clusters by document key, then the subword maps by key.
+    if len(found) == 2 and found[0].fields.keys() == found[1].fields.keys():
+        (line, clusters, _), (_, maps, _) = found
+        if clusters.keys().isdisjoint([*CLUSTERS, *KEYS, *WORDS, "text"]):
+            rows = ({"id": k, "clusters": clusters[k], "subtoken_map": maps[k]} for k in clusters)
+            found = [Record(line, row) for row in rows]
+    names = [_name(record, number) for number, record in enumerate(found, start=1)]
+    # e2e-coref takes the genre from `doc_key`, so people give many texts the key "nw".
+    uses = Counter(names)
+    texts = Counter(
+        (name, str([record.fields.get(field) for field in (*WORDS, "text")]))
+        for name, record in zip(names, found, strict=True)
+        if uses[name] > 1
     )
-    return without_blanks(document) if any(map(str.isspace, words)) else document
+    repeated = {name for (name, _), times in texts.items() if times > 1}
+    for n, name in enumerate(names):
+        if uses[name] > 1 and name not in repeated:
+            name = f"{name}-{n + 1}"
+        found[n] = found[n]._replace(name=name)
+    return found
 
 
-def _words(record: Record) -> tuple[list[str], list[int]]:
-    """A line's words or subwords, and where its sentences start if it says."""
-    field = next((field for field in WORDS if record.get(field)), "text")
-    if field == "text" and not isinstance(record.get(field), list):
-        return [], []
-    if field == "tokens" and record.get("subtoken_map") is not None:
-        return [], []
-    items = _list(record, field, list if field == "sentences" else object)
-    if all(isinstance(item, list) for item in items):
-        words, sizes = [word for item in items for word in item], [len(s) for s in items if s]
-    else:
-        words, numbers = items, _as_list(record.get("sent_id"))
-        sizes = [len(list(run)) for _, run in groupby(numbers)] * (len(numbers) == len(words))
-    return _strings(words, field), list(accumulate(sizes, initial=0))[:-1]
+def _objects(lines: list[Line]) -> Iterator[Record]:
+    """JSON objects, one a line or spread over several, bare or in one list."""
+    text = "".join(line.text for line in lines)
+    text = _HALF_PAIR.sub(lambda match: match[1] or "\N{REPLACEMENT CHARACTER}", text)
+    decoder, row, start, stop = json.JSONDecoder(), 0, 0, 0
+    while following := _VALUE.search(text, stop):
+        row += text.count("\n", start, following.start())
+        start = following.start()
+        try:
+            value, stop = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            if error.colno > 1:  # A line that is cut short is noticed only on the next one.
+                row = error.lineno - 1
+            raise lines[row].error(f"not valid JSON: {error.msg}") from None
+        except (RecursionError, ValueError):
+            raise lines[row].error("the JSON nests too deeply, or a number is too long") from None
+        for fields in value if isinstance(value, list) else [value]:
+            if not isinstance(fields, dict):
+                raise lines[row].error(f"expected a JSON object but found {quote(fields)}")
+            yield Record(lines[row], fields)
 
 
-def _as_list(value: object) -> list:
-    return value if isinstance(value, list) else []
+def _name(record: Record, number: int) -> str:
+    for key in KEYS:
+        if record.fields.get(key) in (None, ""):
+            continue
+        name, part = str(record.fields[key]), record.fields.get("part_id")
+        if key == "document_id" and part not in (None, "", 0, "0"):
+            return f"{name}_{part}"
+        return document_id(name) if ");" in name else name
+    return f"{record.line.path.stem}-{number}"
 
 
-def _list(record: Record, field: str, kind: Any) -> list:
-    value = record.get(field)
-    if value is None:
-        return []
-    if not isinstance(value, list) or not all(isinstance(item, kind) for item in value):
-        raise _Malformed(f'"{field}" has the wrong shape: {quote(value)}')
-    return value
-
-
-def _strings(words: list, field: str) -> list[str]:
-    for word in words:
-        if not isinstance(word, str):
-            raise _Malformed(f'"{field}" must hold words, not {quote(word)}')
-    return words
-
-
-def _clusters(record: Record, layout: Layout, place: str) -> Clusters:
-    shape = ["sentence"] * (layout.unit == "sentences") + ["start", "end"]
-    sizes = map(len, _list(record, "sentences", list)) if "sentence" in shape else ()
-    firsts = list(accumulate(sizes, initial=0))
-    clusters, nulls = [], 0
-    for cluster in _list(record, layout.field, list):
-        spans = []
-        for span in (span for span in cluster if span not in (None, [None, None])):
-            if not (isinstance(span, list) and list(map(type, span)) == [int] * len(shape)):
-                raise _Malformed(f"a mention must be [{', '.join(shape)}], not {quote(span)}")
+def _clusters(record: Record, layout: Layout) -> Clusters:
+    """The spans as the line has them, but counted through the whole document."""
+    shape, firsts = ["start", "end"], []
+    if layout.unit == "sentences":
+        shape = ["sentence", *shape]
+        firsts = list(accumulate(map(len, record.get("sentences", list)), initial=0))
+    clusters: Clusters = []
+    nulls = 0
+    for cluster in record.get(layout.field, list[list[NonNegativeInt | None] | None]):
+        clusters.append([])
+        for span in cluster:
+            if span in (None, [None, None]):
+                nulls += 1
+                continue
+            if len(span) != len(shape) or None in span or span[-2] > span[-1]:
+                cause = f"a mention must be [{', '.join(shape)}], in order, not {quote(span)}"
+                raise record.line.error(cause)
             *sentence, start, end = span
-            if not 0 <= start <= end:
-                raise _Malformed(f"the span {span} is negative or ends before it starts")
             for n in sentence:
-                if not (0 <= n < len(firsts) - 1 and firsts[n] + end <= firsts[n + 1]):
-                    raise _Malformed(f"the span {span} is outside its sentence")
+                if n + 1 >= len(firsts) or firsts[n] + end > firsts[n + 1]:
+                    raise record.line.error(f"the span {span} is outside its sentence")
                 start, end = firsts[n] + start, firsts[n] + end
-            spans.append((start, end))
-        nulls += len(cluster) - len(spans)
-        clusters.append(spans)
+            clusters[-1].append((start, end))
     if nulls:
-        warnings.warn(f"{place}: left out {nulls} null spans", stacklevel=2)
+        record.line.warn(f"left out {nulls} null spans")
     return clusters
 
 
-def _check_range(clusters: Clusters, size: int, unit: str) -> None:
-    for cluster in clusters:
-        for start, end in cluster:
-            if end >= size:
-                raise _Malformed(out_of_range(start, end, size, unit))
+def _including_ends(
+    line: Line, clusters: Clusters, layout: Layout, told: str | None, proven: bool
+) -> Clusters:
+    """The user's word on ends overrides a layout's, unless that is certain or the file says no."""
+    ends = layout.ends
+    if not layout.certain and (told or not ends):
+        ends = "included" if proven else told
+    if not ends:
+        raise line.error(
+            f'tools that write these fields differ on whether a span in "{layout.field}" '
+            "excludes its end; give --ends excluded or --ends included"
+        )
+    if ends == "included":
+        return clusters
+    if any(start == stop for cluster in clusters for start, stop in cluster):
+        cause = f'a span is empty: beside these fields, "{layout.field}" excludes its end'
+        raise line.error(cause if layout.certain else f"{cause}; if not, give --ends included")
+    return [[(start, stop - 1) for start, stop in cluster] for cluster in clusters]
 
 
-def out_of_range(start: int, end: int, size: int, unit: str = "words") -> str:
-    cause = f"the span [{start}, {end}] is outside the document's {size} {unit}"
-    hint = '; offsets count words from 0 and include the end, unless there is a "subtoken_map"'
-    hint += " or you give --ends excluded"
-    return cause + hint if unit == "words" else cause
+def check_range(line: Line, last: int, size: int, unit: str = "words") -> None:
+    """Refuse a mention that ends outside its document."""
+    if last < size:
+        return
+    cause = f"a span ends at {last}, outside the document's {size} {unit}"
+    if unit == "words":
+        cause += (
+            '; offsets count words from 0 and include the end, unless there is a "subtoken_map"'
+        )
+        cause += " or you give --ends excluded"
+    raise line.error(cause)
+
+
+def _document(record: Record, layout: Layout, clusters: Clusters) -> Document:
+    words, starts = _words(record)
+    speakers = _speakers(record)
+    text = record.fields.get("text")
+    last = max((end for cluster in clusters for _, end in cluster), default=-1)
+    if record.fields.get("subtoken_map") is not None:
+        word_of = record.get("subtoken_map", NonNegativeInt)
+        check_range(record.line, last, len(word_of), "subwords")
+        clusters = [[(word_of[start], word_of[end]) for start, end in c] for c in clusters]
+        words, starts, speakers = _from_subwords(record, words, word_of, speakers)
+    elif isinstance(text, str) and text.strip() and (layout.unit == "characters" or not words):
+        if layout.unit == "words" and clusters:
+            raise record.line.error('offsets count words, but "text" is uncut; add the "tokens"')
+        check_range(record.line, last, len(text), "characters")
+        words, starts, clusters = _from_text(record.line, text, clusters)
+    elif layout.unit == "characters" and clusters:
+        raise record.line.error('these offsets count characters, but there is no "text"')
+    elif words:
+        check_range(record.line, last, len(words))
+    if words and len(speakers) == len(words):
+        speakers = [speakers[start] for start in starts]
+    document = Document(
+        record.name,
+        tuple(words),
+        tuple(starts),
+        as_entities(_with_gaps(record, clusters) if layout.field else ()),
+        speakers=tuple(speakers) if any(speakers) and len(speakers) == len(starts) else (),
+        genre=str(record.fields.get("genre") or genre_of(record.name)),
+        empty_nodes=tuple(sorted(set(record.get("empty_nodes", int)) & set(range(len(words))))),
+        annotated=bool(layout.field),
+    )
+    if any(map(str.isspace, words)):
+        return without_blanks(document)
+    if layout.field == "clusters_token_offsets":
+        return _with_zeros(document)
+    return document
+
+
+def _words(record: Record) -> tuple[list[str], list[int]]:
+    """A line's words or subwords, and where its sentences start."""
+    field = next((field for field in WORDS if record.fields.get(field)), "text")
+    if field == "text" and not isinstance(record.fields.get(field), list):
+        return [], []
+    if field == "tokens" and record.fields.get("subtoken_map") is not None:
+        return [], []
+    if field == "sentences" or all(isinstance(item, list) for item in record.get(field, Any)):
+        sentences = record.get(field, list[str])
+        words = [word for sentence in sentences for word in sentence]
+        sizes = [len(sentence) for sentence in sentences if sentence]
+    else:
+        words, numbers = record.get(field, str), record.fields.get("sent_id")
+        sizes = [len(words)]
+        if isinstance(numbers, list) and len(numbers) == len(words):
+            sizes = [len(list(run)) for _, run in groupby(numbers)]
+    return words, list(accumulate(sizes, initial=0))[:-1]
+
+
+def _speakers(record: Record) -> list[str]:
+    """Who speaks each word, subword or sentence, as the line has it."""
+    given = record.get("speakers", Any) or record.fields.get("speaker")
+    if not isinstance(given, list):
+        return []
+    if all(isinstance(item, list) for item in given):
+        given = [speaker for sentence in given for speaker in sentence]
+    return ["" if speaker in (None, "-", "_") else str(speaker) for speaker in given]
 
 
 def _from_subwords(
-    record: Record, pieces: list[str], speakers: list[str], clusters: Clusters
-) -> tuple[list[str], list[int], list[str], Clusters]:
-    """Words, sentence starts, each word's speaker, and the clusters in word offsets."""
-    word_of, sentence_of = _list(record, "subtoken_map", int), _list(record, "sentence_map", int)
+    record: Record, pieces: list[str], word_of: list[int], speakers: list[str]
+) -> tuple[list[str], list[int], list[str]]:
+    """The words, where sentences start, and each word's speaker."""
+    sentence_of = record.get("sentence_map", int)
     for field, items in (("sentences", pieces), ("sentence_map", sentence_of)):
         if items and len(items) != len(word_of):
-            raise _Malformed(f'"{field}" has {len(items)} subwords, "subtoken_map" {len(word_of)}')
-    if any(not 0 <= a <= b < len(word_of) for a, b in pairwise(word_of)):
-        raise _Malformed('"subtoken_map" must hold word offsets that never fall')
-    _check_range(clusters, len(word_of), "subwords")
-    clusters = [[(word_of[start], word_of[end]) for start, end in c] for c in clusters]
-
+            cause = f'"{field}" has {len(items)} subwords, "subtoken_map" {len(word_of)}'
+            raise record.line.error(cause)
+    if any(not a <= b < len(word_of) for a, b in pairwise([0, *word_of])):
+        raise record.line.error('"subtoken_map" must hold word offsets that never fall')
     words = [""] * (word_of[-1] + 1 if pieces else 0)
     first: dict[int, int] = {}  # Each word's first subword
     for i, piece in enumerate(pieces):
         if piece not in _SPECIAL:
             words[word_of[i]] += piece.removeprefix("##").lstrip("Ġ▁")
             first.setdefault(word_of[i], i)
-    starts = [
-        word
-        for (_, before), (word, piece) in pairwise(first.items())
-        if sentence_of and sentence_of[before] != sentence_of[piece]
-    ]
-    speakers = [speakers[i] for i in first.values()] if len(speakers) == len(pieces) else []
-    tokens = _list(record, "tokens", str)
-    words = tokens if len(tokens) >= len(words) else words
-    return words, [0, *starts] if words else [], speakers, clusters
+    starts = [0]
+    for (_, before), (word, i) in pairwise(first.items()):
+        if sentence_of and sentence_of[before] != sentence_of[i]:
+            starts.append(word)
+    speakers = [speakers[i] for i in first.values() if len(speakers) == len(pieces)]
+    return max(record.get("tokens", str), words, key=len), starts, speakers
 
 
-def _from_text(text: str, clusters: Clusters, name: str) -> tuple[list[str], list[int], Clusters]:
-    _check_range(clusters, len(text), "characters")
+def _from_text(line: Line, text: str, clusters: Clusters) -> tuple[list[str], list[int], Clusters]:
+    """The words, where sentences start, and the clusters in word offsets."""
     edges = [edge for cluster in clusters for a, b in cluster for edge in (a, b + 1)]
-    cuts = [edge for edge in edges if edge and _TWO_LETTERS.match(text, edge - 1)]
+    cuts = [edge for edge in edges if re.fullmatch("[A-Za-z][a-z]", text[edge - 1 : edge + 1])]
     if len(cuts) > len(edges) / 10:
-        parts = quote(f"{text[max(cuts[0] - 12, 0) : cuts[0]]}|{text[cuts[0] : cuts[0] + 12]}")
-        cause = f"{len(cuts)} offsets fall inside words, as in {parts}"
+        parts = quote(f"{text[: cuts[0]][-12:]}|{text[cuts[0] :][:12]}")
         hint = "has the text changed, or is --ends included needed?"
-        warnings.warn(f"{name}: {cause}; {hint}", stacklevel=2)
+        line.warn(f"{len(cuts)} offsets fall inside words, as in {parts}; {hint}")
     spans = word_spans(text, edges)
     firsts = [start for start, _ in spans]
     clusters = [
         [(bisect_left(firsts, a), bisect_left(firsts, b + 1) - 1) for a, b in c] for c in clusters
     ]
-    if any(start > end for cluster in clusters for start, end in cluster):
-        raise _Malformed('a span holds only white space; offsets into "text" count characters')
-    starts = sentence_starts(text, spans, [span for cluster in clusters for span in cluster])
+    mentions = [span for cluster in clusters for span in cluster]
+    if any(start > end for start, end in mentions):
+        raise line.error('a span holds only white space; offsets into "text" count characters')
+    starts = sentence_starts(text, spans, mentions)
     return [text[start:stop] for start, stop in spans], starts, clusters
 
 
 def _with_gaps(record: Record, clusters: Clusters) -> list[list[Mention]]:
     """Our own field for discontinuous mentions: [cluster, mention, word left out, ...]."""
     entities = [[Mention(*span) for span in cluster] for cluster in clusters]
-    for item in _list(record, "gaps", list):
+    for item in record.get("gaps", list[NonNegativeInt]):
         try:
             cluster, index, *gaps = item
             start, end = clusters[cluster][index]
-            valid = all(type(gap) is int and start < gap < end for gap in gaps)
-        except (IndexError, TypeError, ValueError):
+            valid = all(start < gap < end for gap in gaps)
+        except (IndexError, ValueError):
             valid = False
         if not valid:
-            raise _Malformed(f'"gaps" names no words inside a mention: {quote(item)}')
+            raise record.line.error(f'"gaps" names no words inside a mention: {quote(item)}')
         entities[cluster][index] = Mention(start, end, tuple(sorted(gaps)))
     return entities
+
+
+def _with_zeros(document: Document) -> Document:
+    """text2text-coref writes a zero as a token that starts with `##`, just after its head."""
+    nodes, head = {}, -1
+    for i, word in enumerate(document.words):
+        if not word.startswith("##") or head < 0:
+            head = i
+        else:
+            nodes[i] = EmptyNode(head + (i - head) / 1024, frozenset({(head, "")}), i)
+    if not nodes:
+        return document
+    return replace(document, empty_nodes=tuple(nodes), origin=Origin(nodes=tuple(nodes.values())))

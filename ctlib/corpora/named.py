@@ -1,15 +1,16 @@
 """Corpora by name or by path, a split at a time."""
 
+import warnings
 from pathlib import Path
 
-from ctlib.corpora.conll import genre_of
 from ctlib.corpora.download import combined_sha256, fetch, pinned, sha256
-from ctlib.corpora.files import Location, files_in, split_files
+from ctlib.corpora.files import PAPERS_TEST, Location, files_in, genre_of, split_of
 from ctlib.corpora.formats import read
 from ctlib.document import Document
 from ctlib.errors import InputError
 
 SPLITS = ("train", "dev", "test")
+_PINNED = ("ontogum", "gum", "litbank", "gap")
 SAMPLE = Path(__file__).parent / "sample"
 FOLDS = tuple(f"ontogum-fold{n}" for n in range(5))
 # Each named corpus, and whether it annotates entities with one mention.
@@ -34,32 +35,44 @@ def load(
         singletons = CORPORA.get(corpus)
     files = corpus_files(corpus, split)
     documents = read(files, singletons=singletons, ends=ends, word_column=word_column)
+    if split != "test" and any((folder / PAPERS_TEST).is_dir() for folder in files[0].parents):
+        documents = _with_coreference(documents)
     return tuple(sorted(documents, key=lambda document: document.id))
 
 
-def check_split(split: str) -> None:
-    if split not in SPLITS:
-        raise InputError(f"the split must be train, dev or test, not {split!r}")
+def _with_coreference(parts: tuple[Document, ...]) -> tuple[Document, ...]:
+    """OntoNotes' v12 release has texts in which nobody annotated coreference. They are no gold."""
+    annotated = {part.id.rpartition("_")[0] for part in parts if part.entities}
+    kept = tuple(part for part in parts if part.id.rpartition("_")[0] in annotated)
+    if len(kept) < len(parts):
+        cause = f"left out {len(parts) - len(kept)} OntoNotes documents that have no coreference"
+        warnings.warn(cause, stacklevel=3)
+    return kept
 
 
 def corpus_files(corpus: Location, split: str) -> list[Path]:
-    check_split(split)
+    """The files of one split, downloaded if need be."""
+    if split not in SPLITS:
+        raise InputError(f"the split must be train, dev or test, not {split!r}")
     if corpus in FOLDS:
         return fetch("ontogum", split, _fold(str(corpus)))
-    return fetch(str(corpus), split) if _is_pinned(corpus) else split_files(_path(corpus), split)
+    if corpus in _PINNED:
+        return fetch(str(corpus), split)
+    files = [path for name, path in _own_files(corpus).items() if split_of(name) == split]
+    if not files:
+        expected = f"a folder named {split}, or files named like corpus-{split}.conllu"
+        raise InputError(f"found no {split} split: expected {expected}", corpus)
+    return files
 
 
 def checksum(corpus: Location) -> str:
     """A SHA-256 of a corpus's content and splits. A named corpus needs no download for it."""
-    if _is_pinned(corpus):
-        rows = _fold(str(corpus)) if corpus in FOLDS else pinned(str(corpus))
-    else:
-        root = _path(corpus)
-        base = root if root.is_dir() else root.parent
-        rows = [
-            [path.relative_to(base).as_posix(), sha256(path)] for path in files_in(root, quiet=True)
-        ]
-    return combined_sha256(rows)
+    if corpus in FOLDS:
+        return combined_sha256(_fold(str(corpus)))
+    if corpus in _PINNED:
+        return combined_sha256(pinned(str(corpus)))
+    files = _own_files(corpus)
+    return combined_sha256([[name.as_posix(), sha256(path)] for name, path in files.items()])
 
 
 def _fold(name: str) -> list[list[str]]:
@@ -77,12 +90,11 @@ def _fold(name: str) -> list[list[str]]:
     return rows
 
 
-def _is_pinned(corpus: Location) -> bool:
-    return corpus in CORPORA and corpus != "sample"
-
-
-def _path(corpus: Location) -> Path:
-    path = SAMPLE if corpus == "sample" else Path(corpus).expanduser()
-    if not path.exists():
-        raise InputError(f"no such file or folder, and not one of {', '.join(CORPORA)}", path)
-    return path
+def _own_files(corpus: Location) -> dict[Path, Path]:
+    """The files of a corpus that is not downloaded, by their names within it."""
+    root = SAMPLE if corpus == "sample" else Path(corpus).expanduser()
+    if not root.exists():
+        raise InputError(f"no such file or folder, and not one of {', '.join(CORPORA)}", root)
+    if not root.is_dir():
+        return {Path(root.name): root}
+    return {path.relative_to(root): path for path in files_in(root, quiet=True)}

@@ -2,18 +2,17 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from ctlib.corpora.alignment import letters, overt
 from ctlib.corpora.files import Location, files_in
-from ctlib.corpora.formats import READERS, opened
-from ctlib.corpora.jsonlines import FEWEST_TO_DOUBT, numbered_documents, out_of_range
-from ctlib.corpora.places import sides
+from ctlib.corpora.formats import opened, read_files
+from ctlib.corpora.jsonlines import check_range, records
+from ctlib.corpora.places import Side, sides
 from ctlib.corpora.running_text import past_blanks
-from ctlib.corpora.source import Hints
+from ctlib.corpora.source import Hints, Line
 from ctlib.document import Document, Entities, Mention
 from ctlib.errors import InputError
 
@@ -24,155 +23,146 @@ class Moved(tuple):
     response: Document
 
 
-class _Response(NamedTuple):
-    document: Document
-    path: Path
-    line: int | None
+def predicted_ids(path: Location) -> tuple[str, ...]:
+    """The ids of the documents that a file or folder of predictions holds."""
+    ids: list[str] = []
+    for file in files_in(path, quiet=True):
+        kind, lines = opened(file)
+        if kind == "jsonlines":
+            ids += [record.name for record in records(lines)]
+        else:
+            ids += read_files(file, Hints("response"))
+    return tuple(ids)
 
 
 def read_predictions(
     path: Location,
     documents: Iterable[Document],
     *,
+    subset: bool = False,
     ends: str | None = None,
     word_column: int | None = None,
 ) -> dict[str, Entities]:
     """Each document's predicted entities, in that document's word offsets.
 
-    A document without predictions is an error, and predictions for no document are a warning.
+    A document without predictions is an error, and so are predictions for other words.
+    Predictions for no document are a warning, unless the documents are meant to be a `subset`.
     `ends` and `word_column` are those of `read`.
     """
-    documents = tuple(documents)
-    responses: dict[str, _Response] = {}
-    for response in _responses(path, Hints(ends, word_column, "response")):
-        if (name := response.document.id) in responses:
-            raise InputError(f"a second prediction for {name!r}", response.path, response.line)
-        responses[name] = response
-    matched = _match(documents, responses)
-    if missing := [document.id for document in documents if document.id not in matched]:
-        cause = f"no predictions for {len(missing)} of {len(documents)} documents: {_some(missing)}"
-        if responses:
-            cause += f". These keys match no document: {_some(list(responses))}"
+    keys = tuple(documents)
+    found = read_files(path, Hints("response", ends, word_column))
+    names = _match(keys, found)
+    missing = [key.id for key in keys if key.id not in names]
+    others = [] if subset else sorted(found.keys() - names.values())
+    if missing:
+        cause = f"no predictions for {len(missing)} of {len(keys)} documents: {_some(missing)}"
+        if others:
+            cause += f". These keys match no document: {_some(others)}"
         raise InputError(cause, path)
-    if responses:
-        ignored = f"ignored {len(responses)} keys that match no document: {_some(list(responses))}"
-        warnings.warn(f"{path}: {ignored}", stacklevel=2)
-    predictions = {}
-    for document in documents:
-        response = matched[document.id]
-        try:
-            predictions[document.id] = _align(response.document, document)
-        except InputError as error:
-            raise InputError(str(error), response.path, response.line) from None
-    if not any(response.document.entities for response in matched.values()):
+    if others:
+        cause = f"ignored {len(others)} keys that match no document: {_some(others)}"
+        warnings.warn(f"{path}: {cause}", stacklevel=2)
+    predictions = {key.id: _align(*found[names[key.id]], key) for key in keys}
+    if not any(found[name][1].entities for name in names.values()):
         warnings.warn(f"{path}: there is no entity in any document", stacklevel=2)
-    if not ends and all(response.line for response in matched.values()):  # Only jsonlines has any.
-        _check_ends(documents, predictions, path)
+    if not ends:
+        _check_ends(keys, predictions, path)
     return predictions
 
 
-def _responses(location: Location, hints: Hints) -> Iterator[_Response]:
-    for path in files_in(location):
-        kind, lines = opened(path)
-        if kind == "text":
-            raise InputError("plain text holds no predictions", path)
-        if kind == "jsonlines":
-            yield from (_Response(d, path, n) for n, d in numbered_documents(lines, path, hints))
-        else:
-            yield from (_Response(d, path, None) for d in READERS[kind](lines, path, hints))
+def _some(ids: Iterable[str]) -> str:
+    names = list(map(repr, ids))
+    if len(names) > 3:
+        names[3:] = ["..."]
+    return ", ".join(names)
 
 
-def _some(names: list[str]) -> str:
-    return ", ".join(map(repr, names[:3])) + (", ..." if len(names) > 3 else "")
+def _pair(wanted: dict, offered: dict, trait: Callable[[Any], Hashable]) -> dict:
+    """Take out of both the items that share a trait, and return their keys in pairs."""
+    waiting: dict[Hashable, list] = {}
+    for name, item in offered.items() if wanted else ():
+        waiting.setdefault(trait(item), []).append(name)
+    pairs = {}
+    for name, item in list(wanted.items()):
+        if trait(item) and waiting.get(trait(item)):
+            pairs[name] = waiting[trait(item)].pop(0)
+            del wanted[name], offered[pairs[name]]
+    return pairs
 
 
-def _match(documents: tuple[Document, ...], left: dict[str, _Response]) -> dict[str, _Response]:
-    """Take each document's response out of `left`: by id, by text, and if nameless by order."""
-    matched = {d.id: left.pop(d.id) for d in documents if d.id in left}
-    for document in documents:
-        for name in (f"{document.id}_0", document.id.removesuffix("_0")):
-            if document.id not in matched and name in left:
-                matched[document.id] = left.pop(name)
-    by_text: dict[str, list[str]] = {}  # fastcoref and Maverick write no keys.
-    for name, response in left.items():
-        by_text.setdefault("".join(letters(response.document)), []).append(name)
-    renamed = []
-    for document in documents:
-        if document.id not in matched and (names := by_text.get("".join(letters(document)))):
-            matched[document.id] = left.pop(names.pop(0))
-            renamed.append(document.id)
-    if renamed:
-        warnings.warn(f"matched by their text, not by key: {_some(renamed)}", stacklevel=3)
-    rest = [document.id for document in documents if document.id not in matched]
-    if rest and len(rest) == len(left) and all(map(_is_nameless, left.values())):
-        warnings.warn(f"matched by their order, not by key: {_some(rest)}", stacklevel=3)
-        matched |= zip(rest, left.values(), strict=True)
-        left.clear()
-    return matched
+def _match(keys: Iterable[Document], found: dict[str, tuple[Line, Document]]) -> dict[str, str]:
+    """The id of each document's response: by id, by text, and if nameless by order."""
+    wanted = {key.id: key for key in keys}
+    offered = {name: response for name, (_, response) in found.items()}
+    names = _pair(wanted, offered, lambda document: document.id)
+    names |= _pair(wanted, offered, lambda document: document.id.removesuffix("_0"))
+    guessed = {"text": _pair(wanted, offered, lambda document: "".join(letters(document)))}
+    if len(wanted) == len(offered) and all(_is_nameless(*found[name]) for name in offered):
+        guessed["order"] = dict(zip(wanted, offered, strict=True))
+    for how, pairs in guessed.items():
+        names |= pairs
+        if pairs:
+            warnings.warn(f"matched by their {how}, not by key: {_some(pairs)}", stacklevel=3)
+    return names
 
 
-def _is_nameless(response: _Response) -> bool:
+def _is_nameless(line: Line, response: Document) -> bool:
     """Whether it is called after its file, and has words by which a wrong match would show."""
-    document, stem = response.document, re.escape(response.path.stem)
-    return bool(document.words and re.fullmatch(rf"{stem}(-\d+)?", document.id))
+    stem = re.escape(line.path.stem)
+    return bool(response.words and re.fullmatch(rf"{stem}(-\d+)?", response.id))
 
 
-def _align(found: Document, key: Document) -> Entities:
-    if not found.words:
+def _align(line: Line, response: Document, key: Document) -> Entities:
+    """The response's entities in the key's offsets."""
+    if not response.words:
         blanks = key.origin.blanks if key.origin else ()
-        size = len(key.words) + len(blanks)
-        for mention in (mention for entity in found.entities for mention in entity):
-            if mention.end >= size:
-                raise InputError(f"{key.id}: {out_of_range(mention.start, mention.end, size)}")
-        return past_blanks(found.entities, blanks) if blanks else found.entities
-    if len(found.words) == len(key.words) and len(overt(found)) != len(overt(key)):
-        # A format without empty nodes writes them as words.
-        unmarked = not (found.empty_nodes and key.empty_nodes)
-        if unmarked and "".join(letters(found)) != "".join(letters(key)):
-            found = replace(found, empty_nodes=key.empty_nodes, origin=None)
-    same = found.words == key.words and not (found.empty_nodes or key.empty_nodes)
-    moved = Moved(found.entities if same else _move(found, key))
-    moved.response = found
+        last = max((m.end for entity in response.entities for m in entity), default=-1)
+        check_range(line, last, len(key.words) + len(blanks))
+        return past_blanks(response.entities, blanks) if blanks else response.entities
+    # A format without empty nodes writes them as words.
+    one_sided = bool(response.empty_nodes) != bool(key.empty_nodes)
+    unmarked = one_sided and "".join(letters(response)) != "".join(letters(key))
+    if unmarked and len(response.words) == len(key.words):
+        response = replace(response, empty_nodes=key.empty_nodes, origin=None)
+    if response.words == key.words and not (response.empty_nodes or key.empty_nodes):
+        moved = Moved(response.entities)
+    else:
+        try:
+            moved = Moved(_move(*sides(key, response)))
+        except InputError as error:
+            raise line.error(str(error)) from None
+    moved.response = response
     return moved
 
 
-def _move(found: Document, key: Document) -> Entities:
-    ours, theirs = sides(key, found)
-    offsets: dict[float, int] = {i: i for i in overt(key)}
-    for field in ("parents", "place"):  # A zero is the key's that has its role, or else its place.
-        waiting: dict[object, list[int]] = {}
-        taken = set(offsets.values())
-        for node in ours.nodes:
-            if node.offset is not None and node.offset not in taken and getattr(node, field):
-                waiting.setdefault(getattr(node, field), []).append(node.offset)
-        for node in theirs.nodes:
-            if node.offset is None or node.place in offsets:
-                continue
-            if alike := waiting.get(getattr(node, field)):
-                offsets[node.place] = alike.pop(0)
+def _move(key: Side, response: Side) -> Entities:
+    # A zero is the key's that has its role, or else its place, or else its heads.
+    wanted = {n.place: n for n in response.nodes.values() if n.offset is not None}
+    offered = {n.offset: n for n in key.nodes.values() if n.offset is not None}
+    offsets: dict[float, int] = {i: i for i in overt(key.document)}
+    for trait in (lambda n: n.parents, lambda n: n.place, lambda n: frozenset(dict(n.parents))):
+        offsets |= _pair(wanted, offered, trait)
 
-    def words(theirs_at: Iterable[int]) -> list[int]:
-        return sorted({offsets[p] for i in theirs_at for p in theirs.covered[i] if p in offsets})
+    def in_key(words: Iterable[int]) -> list[int]:
+        return sorted({offsets[p] for i in words for p in response.covered[i] if p in offsets})
 
     entities, lost = [], 0
-    for entity in found.entities:
+    for entity in response.document.entities:
         mentions = []
         for mention in entity:
-            if own := words(mention.words):
-                gaps = tuple(
-                    i for i in words(mention.gaps) if own[0] < i < own[-1] and i not in own
-                )
-                heads = words(() if mention.head is None else [mention.head])
-                mentions.append(
-                    Mention(own[0], own[-1], gaps, heads[0] if len(heads) == 1 else None)
-                )
-        lost += len(entity) - len(mentions)
-        if mentions:
-            entities.append(tuple(sorted(mentions)))
+            words = in_key(mention.words)
+            if not words:
+                lost += 1
+                continue
+            gaps = [i for i in in_key(mention.gaps) if words[0] < i < words[-1] and i not in words]
+            heads = in_key([] if mention.head is None else [mention.head])
+            head = heads[0] if len(heads) == 1 else None
+            mentions.append(Mention(words[0], words[-1], tuple(gaps), head))
+        entities.append(tuple(sorted(mentions)))
     if lost:
-        message = f"left out {lost} mentions of empty nodes that the corpus lacks"
-        warnings.warn(f"{found.id}: centering has {message}; `evaluate` counts them", stacklevel=2)
-    return tuple(sorted(entities, key=lambda entity: entity[0]))
+        cause = f"centering has left out {lost} mentions of empty nodes that the corpus lacks"
+        warnings.warn(f"{response.document.id}: {cause}; `evaluate` counts them", stacklevel=2)
+    return tuple(sorted(filter(None, entities), key=lambda entity: entity[0]))
 
 
 def _check_ends(keys: tuple[Document, ...], found: dict[str, Entities], path: Location) -> None:
@@ -185,6 +175,6 @@ def _check_ends(keys: tuple[Document, ...], found: dict[str, Entities], path: Lo
                 return
             right += (mention.start, mention.end) in spans
             long += (mention.start, mention.end - 1) in spans
-    if long >= FEWEST_TO_DOUBT / 2 and long > 2 * right:
+    if long >= 3 and long > 2 * right:
         cause = f"{long} mentions are one word longer than the corpus's, and {right} are equal"
         raise InputError(f"{cause}; give --ends excluded, or else --ends included", path)

@@ -1,8 +1,10 @@
-"""What every reader shares: a file's lines, and the limits on input."""
+"""What every reader shares: lines that know their file, and the limits on input."""
 
+import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from ctlib.errors import InputError
 
@@ -10,38 +12,52 @@ MAX_BYTES = 500_000_000  # All of GUM is 24 MB.
 MAX_NESTING = 500  # Of mentions, and of phrases in a tree.
 
 
-@dataclass(frozen=True)
-class Hints:
+class Hints(NamedTuple):
     """What a reader is told because a file may not say."""
 
+    role: Literal[
+        "corpus", "response", "words"
+    ]  # A response needs no words, and words no entities.
     ends: str | None = None  # Of spans in jsonlines: "included" or "excluded"
     word_column: int | None = None  # In CoNLL, from 1
-    role: str = "corpus"  # Or "response", which needs no words, or "text", which needs no entities
-
-    def __post_init__(self) -> None:
-        if self.ends not in (None, "included", "excluded"):
-            raise InputError(f"ends must be included or excluded, not {self.ends!r}")
 
 
-def read_lines(path: Path) -> Iterator[str]:
+@dataclass(slots=True)
+class Line:
+    """A line of a file, with its cells once a reader has cut it. Every fault is told of one."""
+
+    path: Path
+    number: int
+    text: str = ""
+    cells: list[str] = field(default_factory=list)
+
+    def error(self, cause: str) -> InputError:
+        return InputError(cause, self.path, self.number)
+
+    def warn(self, cause: str) -> None:
+        warnings.warn(str(self.error(cause)), stacklevel=2)
+
+
+def read_lines(path: Path) -> Iterator[Line]:
     """The lines of a UTF-8 file, one at a time, so that a large file is never held whole."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"the file is over {MAX_BYTES // 10**6} MB; split it into several", path)
-    done = 0
-    with path.open(encoding="utf-8-sig") as file:
+    number = 0
+    with path.open(encoding="utf-8-sig", newline="") as file:
         try:
-            for line in file:
-                yield line
-                done += 1
+            for number, text in enumerate(file, start=1):
+                yield Line(path, number, text)
         except UnicodeDecodeError as error:
-            number = done + error.object.count(b"\n", 0, error.start) + 1
+            number += error.object.count(b"\n", 0, error.start) + 1
             raise InputError("the text is not UTF-8; save it as UTF-8", path, number) from None
 
 
 def quote(text: object) -> str:
     """A piece of the input, short enough for a message."""
     shown = repr(text)
-    return shown if len(shown) <= 80 else shown[:77] + "..."
+    if len(shown) > 80:
+        return shown[:77] + "..."
+    return shown
 
 
 def printable(text: str) -> str:

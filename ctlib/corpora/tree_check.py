@@ -1,19 +1,19 @@
 """A check on our tree rules: GUM has both trees and dependencies for the same words."""
 
 import re
-from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctlib.corpora.download import fetch
 from ctlib.corpora.named import load
-from ctlib.corpora.source import read_lines
-from ctlib.corpora.trees import Leaf, tree_syntax
+from ctlib.corpora.source import Line
+from ctlib.corpora.trees import Leaf, labelled_spans, tree_syntax
 from ctlib.document import Mention, Syntax
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_BRACKET = re.compile(r"\(([^\s()]+)\s+([^\s()]+)\)|\(([^\s()]+)|\)")
+_LEAF = re.compile(r"\(([^\s()]+)\s+([^\s()]+)\)")
 _ROLES = {"nsubj": "subject", "csubj": "subject", "obj": "object", "iobj": "object"}
 
 
@@ -25,41 +25,28 @@ def role_agreement(split: str = "test") -> "pd.DataFrame":
     """
     import pandas as pd
 
-    documents = load("ontogum", split)
-    trees = {path.stem: path for path in fetch("gum-trees", split)}
-    pairs: Counter[tuple[str, str]] = Counter()
-    for document in documents:
-        converted = ptb_syntax("".join(read_lines(trees[document.id])))
-        assert document.syntax and len(converted.heads) == len(document.words)
+    trees = {path.stem: ptb_syntax(path) for path in fetch("gum-trees", split)}
+    pairs = []
+    for document in load("ontogum", split):
+        assert document.syntax
         for entity in document.entities:
-            pairs.update((_role(m, document.syntax), _role(m, converted)) for m in entity)
+            pairs += [(_role(m, document.syntax), _role(m, trees[document.id])) for m in entity]
+    gold, found = (pd.Series(roles) for roles in zip(*pairs, strict=True))
+    agreed = gold == found
     rows = {}
     for role in ("subject", "object", "other"):
-        gold = sum(n for (expected, _), n in pairs.items() if expected == role)
-        found = sum(n for (_, given), n in pairs.items() if given == role)
-        rows[role] = (gold, pairs[role, role] / found, pairs[role, role] / gold)
-    agreed = sum(pairs[role, role] for role in rows) / pairs.total()
-    rows["all"] = (pairs.total(), agreed, agreed)
+        rows[role] = (sum(gold == role), agreed[found == role].mean(), agreed[gold == role].mean())
+    rows["all"] = (len(gold), agreed.mean(), agreed.mean())
     return pd.DataFrame.from_dict(rows, "index", columns=["mentions", "precision", "recall"])
 
 
-def ptb_syntax(text: str) -> Syntax:
-    """Convert bracketed trees by the same rules as CoNLL-2012's parse column."""
+def ptb_syntax(path: Path) -> Syntax:
+    """Convert a file of bracketed trees by the same rules as CoNLL-2012's parse column."""
     trees = []
-    leaves: list[Leaf] = []
-    phrases: list[tuple[int, int, str]] = []
-    stack = []
-    for tag, word, label in _BRACKET.findall(text):
-        if word:
-            leaves.append(Leaf(word, tag))
-        elif label:
-            stack.append((len(leaves), label))
-        else:
-            start, label = stack.pop()
-            phrases.append((start, len(leaves) - 1, label))
-            if not stack:
-                trees.append((leaves, phrases))
-                leaves, phrases = [], []
+    for tree in path.read_text("utf-8").strip().split("\n\n"):
+        leaves = [Leaf(word, tag) for tag, word in _LEAF.findall(tree)]
+        bits = re.findall(r"[^*]*\*\)*", "".join(_LEAF.sub("*", tree).split()))
+        trees.append((leaves, labelled_spans([Line(path, 1, cells=[b]) for b in bits], 0, "parse")))
     return tree_syntax(trees)
 
 

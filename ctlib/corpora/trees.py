@@ -4,11 +4,14 @@ The rules are for English. They use no function tags and no traces, because CoNL
 none, and they aim at what centering needs: heads, subjects, objects and compounds.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from ctlib.corpora.source import MAX_NESTING, Line, quote
 from ctlib.document import Syntax
 
+_BIT = re.compile(r"((?:\([^()*]++)*+)\*(\)*+)")
 _TAGS = {
     "ADJ": "JJ JJR JJS AFX",
     "ADP": "IN RP",
@@ -26,7 +29,8 @@ _TAGS = {
     "SYM": "$ # SYM",
     "VERB": "VB VBD VBG VBN VBP VBZ",
 }
-_UPOS = {tag: upos for upos, tags in _TAGS.items() for tag in tags.split()}
+_UPOS_OF = {tag: upos for upos, tags in _TAGS.items() for tag in tags.split()}
+UPOS = {*_TAGS, "SCONJ", "X"}
 _VERBS = frozenset(_TAGS["VERB"].split())
 _NOUNS = frozenset({"NN", "NNS", "NNP", "NNPS", "NML", "NX"})
 _CLAUSES = frozenset({"S", "SINV", "SQ", "SBAR", "SBARQ"})
@@ -68,6 +72,30 @@ class _Phrase(NamedTuple):
     head: int
 
 
+def labelled_spans(rows: list[Line], column: int, kind: str) -> list[tuple[int, int, str]]:
+    """The (start, end, label) in a column of cells such as `(S(NP*)`, inner ones first."""
+    spans = []
+    stack: list[tuple[int, str]] = []
+    for word, row in enumerate(rows):
+        if row.cells[column] in ("*", "-", "_"):
+            continue
+        match = _BIT.fullmatch(row.cells[column])
+        if not match:
+            raise row.error(f"malformed {kind} brackets: {quote(row.cells[column])}")
+        stack += [(word, label) for label in match[1].split("(")[1:]]
+        if len(stack) > MAX_NESTING:
+            raise row.error(f"{kind} brackets nest more than {MAX_NESTING} deep")
+        if len(match[2]) > len(stack):
+            raise row.error(f"{kind} brackets close more than they opened")
+        for _ in match[2]:
+            start, label = stack.pop()
+            spans.append((start, word, label))
+    if stack:
+        start, label = stack[-1]
+        raise rows[start].error(f"the {kind} bracket {quote('(' + label)} is never closed")
+    return spans
+
+
 def tree_syntax(trees: Iterable[tuple[Sequence[Leaf], list[tuple[int, int, str]]]]) -> Syntax:
     """Convert each sentence's leaves and its (start, end, label) phrases, inner ones first."""
     lemmas: list[str] = []
@@ -81,7 +109,7 @@ def tree_syntax(trees: Iterable[tuple[Sequence[Leaf], list[tuple[int, int, str]]
         tags += sentence.tags
         relations += sentence.relations
     upos = [
-        "AUX" if relation in ("aux", "aux:pass", "cop") else _UPOS.get(tag, "X")
+        "AUX" if relation in ("aux", "aux:pass", "cop") else _UPOS_OF.get(tag, "X")
         for tag, relation in zip(tags, relations, strict=True)
     ]
     features = ["PronType=Prs" if tag in ("PRP", "PRP$") else "_" for tag in tags]
@@ -152,7 +180,7 @@ class _Sentence:
 
     def _head(self, label: str, children: list[_Phrase]) -> _Phrase:
         """As in UD, content words head their phrases: not prepositions, auxiliaries or "be"."""
-        content = [c for c in children if _UPOS.get(c.label) != "PUNCT"] or children
+        content = [c for c in children if _UPOS_OF.get(c.label) != "PUNCT"] or children
         if label in ("NP", "NML", "NX", "WHNP"):
             return self._noun_head(content)
         if label in ("VP", "SQ"):
@@ -191,7 +219,7 @@ class _Sentence:
 
     def _relation(self, label: str, child: _Phrase, head: _Phrase, coordinated: bool) -> str:
         nominal = label in ("NP", "NML", "NX", "WHNP")
-        if _UPOS.get(child.label) == "PUNCT":
+        if _UPOS_OF.get(child.label) == "PUNCT":
             return "punct"
         if child.label == head.label and child.start > head.start and coordinated:
             return "conj"

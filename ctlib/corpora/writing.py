@@ -5,12 +5,11 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ctlib.corpora.conll import document_id
-from ctlib.corpora.files import Location, named_format
+from ctlib.corpora.files import Location, document_id, named_format
 from ctlib.corpora.places import node_ids
 from ctlib.document import Document, Mention
 from ctlib.errors import InputError
@@ -30,29 +29,39 @@ def write(documents: Iterable[Document], path: Location) -> None:
 
 def written_format(path: Path) -> str:
     """The format that `write` would give a file."""
-    if (kind := named_format(path)) not in ("conll", "conllu", "jsonlines"):
+    kind = named_format(path)
+    if kind not in ("conll", "conllu", "jsonlines"):
         raise InputError("the name must end in .conll, .conllu or .jsonl", path)
     return str(kind)
 
 
-def _jsonlines(documents: Iterable[Document]) -> Iterator[str]:
-    for document in documents:
-        sentences = document.sentences
-        speakers = document.speakers or [""] * len(sentences)
-        record: dict[str, object] = {
-            "doc_key": document.id,
-            "sentences": [document.words[s.start : s.stop] for s in sentences],
-            "speakers": [[who or "-"] * len(s) for who, s in zip(speakers, sentences, strict=True)],
-            "clusters": [[(m.start, m.end) for m in entity] for entity in document.entities],
-        }
-        gaps = [
-            (i, j, *mention.gaps)
-            for i, entity in enumerate(document.entities)
-            for j, mention in enumerate(entity)
-            if mention.gaps
+def json_record(document: Document) -> dict[str, Any]:
+    """A document's line of jsonlines. It has clusters only if someone has resolved the text."""
+    sentences = [document.words[s.start : s.stop] for s in document.sentences]
+    record: dict[str, Any] = {"doc_key": document.id, "sentences": sentences}
+    resolved = document.annotated or document.entities
+    if resolved or document.speakers:  # e2e-coref needs the field beside its clusters.
+        speakers = zip_longest(document.speakers, sentences)
+        record["speakers"] = [[speaker or "-"] * len(words) for speaker, words in speakers]
+    if resolved:
+        record["clusters"] = [[(m.start, m.end) for m in entity] for entity in document.entities]
+    if resolved and document.offsets:
+        record["char_clusters"] = [
+            [(document.offsets[m.start][0], document.offsets[m.end][1]) for m in entity]
+            for entity in document.entities
         ]
-        extras = {"genre": document.genre, "gaps": gaps, "empty_nodes": document.empty_nodes}
-        yield json.dumps(record | {k: v for k, v in extras.items() if v}, ensure_ascii=False)
+    gaps = [
+        (i, j, *mention.gaps)
+        for i, entity in enumerate(document.entities)
+        for j, mention in enumerate(entity)
+        if mention.gaps
+    ]
+    extras = {"genre": document.genre, "gaps": gaps, "empty_nodes": document.empty_nodes}
+    return record | {field: value for field, value in extras.items() if value}
+
+
+def _jsonlines(documents: Iterable[Document]) -> Iterator[str]:
+    return (json.dumps(json_record(document), ensure_ascii=False) for document in documents)
 
 
 class _Span(NamedTuple):
@@ -77,18 +86,17 @@ def _brackets(document: Document, spans: list[_Span], conllu: bool) -> dict[int,
         while ends and ends[-1] < start + conllu:
             ends.pop()
         if ends and ends[-1] < end:
-            raise _refusal(
-                document, Mention(start, end), "crosses a mention of its entity", "jsonl"
-            )
+            fault = "crosses a mention of its entity"
+            raise _refusal(document, Mention(start, end), fault, "jsonl")
         ends.append(end)
         opening[start].append(f"({entity}{details}")
         closing[end].insert(0, f"{entity})")
-    return {
-        i: closing[i] + opening[i] + single[i]
-        if conllu and opening[i]
-        else opening[i] + single[i] + closing[i]
-        for i in {*opening, *single, *closing}
-    }
+    cells = {}
+    for i in {*opening, *single, *closing}:
+        cells[i] = opening[i] + single[i] + closing[i]
+        if conllu and opening[i]:
+            cells[i] = closing[i] + opening[i] + single[i]
+    return cells
 
 
 def _refusal(document: Document, mention: Mention, fault: str, suffix: str) -> InputError:
@@ -102,6 +110,13 @@ def _cell(text: str) -> str:
     return " ".join(text.split()) or "_"
 
 
+def _id(document: Document) -> str:
+    """The id, which must come back from a header as it is."""
+    if document.id.strip().splitlines() != [document.id]:
+        raise InputError(f"this format cannot hold the id {document.id!r}; write .jsonl instead")
+    return document.id
+
+
 def _conll(documents: Iterable[Document]) -> Iterator[str]:
     for document in documents:
         spans = []
@@ -111,7 +126,7 @@ def _conll(documents: Iterable[Document]) -> Iterator[str]:
                     raise _refusal(document, mention, "is discontinuous", "conllu")
                 spans.append(_Span(mention.start, mention.end, str(number)))
         brackets = _brackets(document, spans, conllu=False)
-        match = _PART.fullmatch(document.id)
+        match = _PART.fullmatch(_id(document))
         name, part = (match[1], int(match[2])) if match else (document.id, 0)
         header = document.origin.header if document.origin else ""
         if not header or document_id(header) != document.id:  # The reference scorer compares them.
@@ -140,8 +155,9 @@ def _conllu(documents: Iterable[Document]) -> Iterator[str]:
             for mention in entity:
                 spans += _parts(document, mention, f"e{entities}")
         brackets = _brackets(document, spans, conllu=True)
-        yield f"# newdoc id = {_cell(document.id)}"
-        yield "# global.Entity = eid-etype-head-other"
+        yield f"# newdoc id = {_id(document)}"
+        if document.annotated or document.entities:
+            yield "# global.Entity = eid-etype-head-other"
         if document.genre:
             yield f"# meta::genre = {_cell(document.genre)}"
         empty = set(document.empty_nodes)
@@ -177,10 +193,10 @@ def _parts(document: Document, mention: Mention, entity: str) -> list[_Span]:
 def _rows(
     document: Document, sentence: range, empty: set[int], brackets: dict[int, list[str]]
 ) -> Iterator[str]:
-    ids = node_ids(sentence, empty)
+    ids, syntax = node_ids(sentence, empty) | {-1: "0"}, document.syntax
     for i in sentence:
         tags, tree = ["_"] * 4, ["_"] * 3
-        if syntax := document.syntax:
+        if syntax:
             tags = [syntax.lemmas[i], syntax.upos[i], syntax.xpos[i], syntax.features[i]]
             head, relation = ids[syntax.heads[i]], syntax.relations[i]
             tree = ["_", "_", f"{head}:{relation}"] if i in empty else [head, relation, "_"]

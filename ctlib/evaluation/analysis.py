@@ -1,13 +1,11 @@
 """Where a resolver errs: by kind of mention, by distance to the antecedent, and by genre."""
 
-from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
-from ctlib.corpora.places import Placed
 from ctlib.document import Document, Entities
-from ctlib.evaluation.matching import match_mentions, sentence_of
+from ctlib.evaluation.matching import Clusters, Placed, match_mentions, sentence_of
 from ctlib.evaluation.scores import conll_f1, evaluate
 
 _KINDS = {"PRON": "pronoun", "PROPN": "name", "NOUN": "noun"}
@@ -33,43 +31,51 @@ def error_analysis(
     """
     documents = tuple(key)
     scores = evaluate(documents, predictions, match=match, singletons=singletons, zeros=zeros)
-    tally: Counter[tuple[str, str, str, bool]] = Counter()
+    judged: dict[tuple[str, str], dict[str, list[bool]]] = {}
     for d in documents:
         ours, theirs, partners = match_mentions(d, predictions[d.id], match, singletons, zeros)
         inverse = {k: r for r, k in partners.items()}
-        for side, entities, others, partner in (
-            ("recall", ours, theirs, inverse),
-            ("precision", theirs, ours, partners),
-        ):
-            owner = {m: n for n, entity in enumerate(others) for m in entity}
-            for entity in entities:
-                seen: set[int] = set()
-                for n, mention in enumerate(entity):
-                    kind, other = _kind(d, mention), partner.get(mention)
-                    tally["mentions", kind, side, other is not None] += 1
-                    if n:
-                        gap = sentence_of(d, mention) - sentence_of(d, entity[n - 1])
-                        distance = [*_DISTANCES.values()][bisect_right([*_DISTANCES], gap) - 1]
-                        for group in zip(_TABLES[1:], (kind, distance, d.genre), strict=True):
-                            tally[*group, side, other is not None and owner[other] in seen] += 1
-                    seen.update([owner[other]] if other else [])
+        directions = {"recall": (ours, theirs, inverse), "precision": (theirs, ours, partners)}
+        for side, direction in directions.items():
+            for table, group, right in _judge(d, *direction):
+                judged.setdefault((table, group), {"recall": [], "precision": []})
+                judged[table, group][side].append(right)
     tables: dict[str, list[dict[str, Any]]] = {table: [] for table in _TABLES}
     rank = {group: n for n, group in enumerate(_ORDER)}
-    for table, name in sorted({k[:2] for k in tally}, key=lambda k: (rank.get(k[1], -1), k)):
-        row: dict[str, Any] = {"group": name or "unknown"}
+    for table, group in sorted(judged, key=lambda pair: (rank.get(pair[1], -1), pair)):
+        row: dict[str, Any] = {"group": group or "unknown"}
         for side, size in (("recall", "in_key"), ("precision", "in_response")):
-            right, wrong = tally[table, name, side, True], tally[table, name, side, False]
-            row |= {size: right + wrong, side: right / (right + wrong) if right + wrong else None}
+            rights = judged[table, group][side]
+            row |= {size: len(rights), side: sum(rights) / len(rights) if rights else None}
         tables[table].append(row)
     # A document with no mention on either side scores 0 through no fault of the resolver's.
     each = zip(conll_f1(scores.counts).tolist(), scores.ids, scores.counts.any(axis=1), strict=True)
-    tables["worst"] = [{"document": id, "conll": f1} for f1, id, some in sorted(each) if some][
-        :WORST
-    ]
-    return tables
+    ranked = [{"document": id, "conll": f1} for f1, id, some in sorted(each) if some]
+    return tables | {"worst": ranked[:WORST]}
+
+
+def _judge(
+    key: Document, entities: Clusters, others: Clusters, partners: dict[Placed, Placed]
+) -> Iterator[tuple[str, str, bool]]:
+    """For each mention and link of one side: a table, its group there, and whether it is right."""
+    owner = {mention: n for n, entity in enumerate(others) for mention in entity}
+    owner_of_partner = {mention: owner[partner] for mention, partner in partners.items()}
+    for entity in entities:
+        for mention in entity:
+            yield "mentions", _kind(key, mention), mention in partners
+        seen = set()
+        for previous, mention in pairwise(entity):
+            seen.add(owner_of_partner.get(previous))
+            right = mention in partners and owner_of_partner[mention] in seen
+            apart = sentence_of(key, mention) - sentence_of(key, previous)
+            yield "kind", _kind(key, mention), right
+            yield "distance", _DISTANCES[max(n for n in _DISTANCES if n <= apart)], right
+            yield "genre", key.genre, right
 
 
 def _kind(key: Document, mention: Placed) -> str:
     if mention.parents is not None:
         return "zero"
-    return _KINDS.get(key.syntax.upos[int(mention.head or 0)], "other") if key.syntax else ""
+    if not key.syntax:
+        return ""
+    return _KINDS.get(key.syntax.upos[int(mention.head or 0)], "other")

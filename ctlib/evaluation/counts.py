@@ -1,10 +1,11 @@
 """What one document adds to each metric's numerators and denominators.
 
 Every metric is a function of how many mentions each key entity shares with each response
-entity. Repeated spans are treated as the reference scorer 8.01 treats them.
+entity. `count` and `count_paired` differ only where a span is listed twice.
 """
 
 from collections import Counter
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
@@ -19,10 +20,14 @@ COUNTS = tuple(
 )
 
 Pairs = Counter[tuple[int, int]]  # (key entity, response entity) -> mentions in both
+Clusters = Sequence[Sequence[Hashable]]
 
 
 def count(key: Entities, response: Entities) -> np.ndarray:
-    """The sixteen `COUNTS` of one document. Add them over documents, then call `f1_scores`."""
+    """The sixteen `COUNTS` of one document, as the reference scorer 8.01 has them.
+
+    Add them over documents, then call `f1_scores`.
+    """
     key_sizes = [len(entity) for entity in key]
     sizes, shared, owned, repeated = _overlap(key, response)
     key_mentions, mentions = sum(key_sizes), sum(sizes)
@@ -83,6 +88,35 @@ def _overlap(key: Entities, response: Entities) -> tuple[list[int], Pairs, Pairs
                     previous = k
                 owned.append(shared[-1])
     return sizes, Counter(shared), Counter(owned), Counter(repeated)
+
+
+def count_paired(key: Clusters, response: Clusters) -> np.ndarray:
+    """The `COUNTS` as CorefUD's scorer has them: a span that two entities list counts for both.
+
+    The response has the key's mentions in place of its own, and None where one has no partner.
+    """
+    holders: dict[Hashable, list[int]] = {}
+    for k, entity in enumerate(key):
+        for mention in entity:
+            holders.setdefault(mention, []).append(k)
+    shared = Counter((k, r) for r, e in enumerate(response) for m in e for k in holders.get(m, ()))
+    similarity = {(k, r): 2 * n / (len(key[k]) + len(response[r])) for (k, r), n in shared.items()}
+    ceafe = best_alignment(similarity)
+    return np.hstack([_found(key, response, ceafe), _found(response, key, ceafe)]).ravel()
+
+
+def _found(entities: Clusters, others: Clusters, ceafe: float) -> np.ndarray:
+    """Each metric's numerator and denominator: how much of `entities` the `others` hold."""
+    owner = {m: n for n, entity in enumerate(others) for m in entity if m is not None}
+    muc = bcub = lea = 0.0
+    for entity in entities:
+        size = len(entity)
+        for n, both in Counter(owner[m] for m in entity if m in owner).items():
+            muc += both - 1
+            bcub += both * both / size
+            lea += both * (both - 1) / (size - 1) if size > 1 else len(others[n]) == 1
+    mentions, number = sum(map(len, entities)), len(entities)
+    return np.array([[muc, mentions - number], [bcub, mentions], [ceafe, number], [lea, mentions]])
 
 
 def best_alignment(similarity: dict[tuple[int, int], float]) -> float:

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from ctlib.document import Document, Entities
 from ctlib.errors import InputError
-from ctlib.evaluation.counts import COUNTS, METRICS, count
-from ctlib.evaluation.matching import count_matched, match_mentions
+from ctlib.evaluation.counts import COUNTS, METRICS, count, count_paired
+from ctlib.evaluation.matching import match_mentions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,18 +102,21 @@ def evaluate(
     if match not in ("exact", "head") or zeros not in ("dependency", "position"):
         raise InputError("match must be exact or head, and zeros dependency or position")
     documents = tuple(key)
-    if missing := [document.id for document in documents if document.id not in predictions]:
-        raise InputError(
-            f"no predictions for {len(missing)} of {len(documents)} documents, "
-            f"such as {missing[0]!r}"
-        )
+    for document in documents:
+        if not (document.annotated or document.entities):
+            raise InputError(f"{document.id} cannot be a key: it has no gold entities")
+        if document.id not in predictions:
+            raise InputError(f"no predictions for the document {document.id!r}")
+    ids = tuple(document.id for document in documents)
     pairs = [(document, predictions[document.id]) for document in documents]
     empty = any(d.empty_nodes or getattr(found, "response", d).empty_nodes for d, found in pairs)
     if (match, zeros) == ("exact", "dependency") and singletons and not empty:
-        counts, signature = [count(d.entities, found) for d, found in pairs], SIGNATURE
-    else:
-        counts = [count_matched(match_mentions(*pair, match, singletons, zeros)) for pair in pairs]
-        signature = f"coreference|version:1|follows:corefud-scorer|match:{match}|zeros:{zeros}"
-        signature += f"|singletons:{'counted' if singletons else 'left-out'}"
-    ids = tuple(document.id for document in documents)
+        counts = [count(document.entities, found) for document, found in pairs]
+        return Evaluation(ids, np.reshape(counts, (len(ids), len(COUNTS))))
+    counts = []
+    for document, found in pairs:
+        ours, theirs, partners = match_mentions(document, found, match, singletons, zeros)
+        counts.append(count_paired(ours, [list(map(partners.get, entity)) for entity in theirs]))
+    signature = f"coreference|version:1|follows:corefud-scorer|match:{match}|zeros:{zeros}"
+    signature += f"|singletons:{'counted' if singletons else 'left-out'}"
     return Evaluation(ids, np.reshape(counts, (len(ids), len(COUNTS))), signature)

@@ -57,7 +57,7 @@ def test_openings_come_before_closings_as_in_the_reference_scorer(save, spans):
         ("#end document\n", "", ":1: .*no '#end document'"),
         ("\t(ARG1*)\t(2)\nshow\t2\t4", "\nshow\t2\t4", ":5: found 11 columns"),
         ("*)\t3)", "*)\t-", ":12: .*never closed"),
-        ("(3|(1)", "(3|(1 2)", ":12: '1 2' is not an entity's number"),
+        ("(3|(1)", "(3|(a b)", ":12: 'a b' is not an entity's number"),
         ("*))))))", "*)))))))", ":13: parse brackets close more"),
         ("(ARG0*\t(1", "(ARG0(ARGM*\t(1", r":2: the argument bracket '\(ARG0' is never closed"),
     ],
@@ -80,5 +80,5 @@ def test_a_fault_is_named_with_its_line(save, conll, old, new, message):
         ("(S (S (VP (VBG Running))) (VP (VBZ helps)))", "csubj root"),
     ],
 )
-def test_tree_rules(tree, relations):
-    assert " ".join(ptb_syntax(tree).relations) == relations
+def test_tree_rules(save, tree, relations):
+    assert " ".join(ptb_syntax(save("a.ptb", tree)).relations) == relations

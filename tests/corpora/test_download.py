@@ -14,7 +14,11 @@ from ctlib.corpora import checksum, download, gap_checksum, load, load_gap
 class Handler(SimpleHTTPRequestHandler):
     def do_GET(self):
         self.server.failures -= 1
-        return self.send_error(503) if self.server.failures >= 0 else super().do_GET()
+        if self.server.failures < 0:
+            return super().do_GET()
+        self.send_response(self.server.status)
+        self.send_header("Retry-After", "7")
+        return self.end_headers()
 
 
 @pytest.fixture
@@ -26,12 +30,13 @@ def server(tmp_path, save, conllu, monkeypatch):
     monkeypatch.setattr(download, "PINNED", save("gum.tsv", f"test\ta.conllu\t{digest}\n").parent)
     monkeypatch.setenv("CTLIB_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("pooch.core.time.sleep", lambda _: None)
+    waits = []
+    monkeypatch.setattr("urllib3.util.retry.time.sleep", waits.append)
     handler = partial(Handler, directory=tmp_path / "site")
     with HTTPServer(("127.0.0.1", 0), handler) as server:
         monkeypatch.setattr(download, "HOST", f"http://127.0.0.1:{server.server_port}")
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        server.file, server.failures = file, 0
+        server.file, server.failures, server.waits = file, 0, waits
         yield server
         server.shutdown()
 
@@ -49,9 +54,11 @@ def test_a_corpus_is_downloaded_once(server, tmp_path):
     assert load("gum", "test") == documents
 
 
-def test_a_download_that_fails_is_tried_again(server):
-    server.failures = 1
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_busy_server_is_asked_again_when_it_says(server, status):
+    server.failures, server.status = 2, status
     assert [document.id for document in load("gum", "test")] == ["visit"]
+    assert server.waits == [7, 7]
 
 
 def test_a_truncated_copy_is_named(server, save, conllu):
@@ -72,7 +79,7 @@ def test_a_corrupt_download_is_not_kept(server, tmp_path):
     server.file.write_text("Something else")
     with pytest.raises(InputError, match="wrong checksum"):
         load("gum", "test")
-    assert not list((tmp_path / "data/gum/dep").iterdir())
+    assert not list(tmp_path.glob("data/gum/dep/*"))
 
 
 def test_an_edited_copy_is_refused_and_left_alone(server, save):

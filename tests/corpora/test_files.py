@@ -1,11 +1,13 @@
 """Files as people save them, folders, splits and limits."""
 
 import json
+import os
+import re
 
 import pytest
 
 from ctlib import InputError
-from ctlib.corpora import checksum, load, read, source
+from ctlib.corpora import checksum, load, read, source, write
 
 CHANGES = {
     "byte order mark": lambda text: "\ufeff" + text,
@@ -53,6 +55,45 @@ def test_ontonotes_gives_its_english_gold_files(save, tmp_path, conll):
     assert load(tmp_path, "dev", singletons=True)[0].singletons
 
 
+def test_ontonotes_v12_gives_the_papers_test_set_and_no_unannotated_gold(save, tmp_path, conll):
+    def add(folder, name, text=conll):
+        path = f"data/{folder}/data/english/annotations/bc/show/00/{name}.gold_conll"
+        return save(path, text.replace("show_0001", name))
+
+    def ids(split):
+        return [document.id.rpartition("/")[2] for document in load(tmp_path, split)]
+
+    add("test", "larger")
+    add("train", "annotated")
+    add("train", "bare", re.sub(r"\t[\d(|)]+\n", "\t-\n", conll))
+    add("conll-2012-test", "papers")
+    assert ids("test") == ["papers_2"]
+    with pytest.warns(UserWarning, match="left out 1 OntoNotes documents"):
+        assert ids("train") == ["annotated_2"]
+
+
+@pytest.mark.parametrize("suffix", ["conll", "jsonl"])
+def test_the_escapes_of_ontonotes_become_the_marks_that_they_stand_for(save, suffix):
+    words = ["-LRB-", "so", "/-", "what", "-RRB-", "/?", "and/or", "/."]
+    texts = {"conll": "".join(f"{w} -\n" for w in words), "jsonl": json.dumps({"tokens": words})}
+    (document,) = read(save(f"a.{suffix}", texts[suffix]))
+    assert " ".join(document.words) == "( so - what ) ? and/or ."
+
+
+def test_a_file_name_that_is_not_utf8_gives_an_id_that_can_be_written(save, tmp_path):
+    path = save(os.fsdecode(b"in/caf\xe9.brackets"), "[Ann] left.")
+    write(read(path), tmp_path / "a.jsonl")
+    assert read(tmp_path / "a.jsonl")[0].id == r"caf\xe9"
+    assert checksum(path.parent) != checksum(save("other/cafe.brackets", "[Ann] left.").parent)
+
+
+def test_half_of_a_surrogate_pair_becomes_the_replacement_character(save, tmp_path):
+    record = {"doc_key": "a\udc80", "tokens": ["cut\ud83d", "😀", r"\ud83d"], "clusters": []}
+    write(read(save("a.jsonl", json.dumps(record))), tmp_path / "b.jsonl")
+    (document,) = read(tmp_path / "b.jsonl")
+    assert (document.id, document.words) == ("a\ufffd", ("cut\ufffd", "😀", r"\ud83d"))
+
+
 @pytest.mark.parametrize("pattern", ["{}/a.conllu", "en_x-corefud-{}.conllu", "{}.english.conllu"])
 def test_splits_come_from_folders_or_file_names(save, tmp_path, conllu, pattern):
     for split in ("train", "test"):
@@ -67,6 +108,7 @@ def test_a_folders_checksum_follows_its_content_and_splits(save, conllu):
         return checksum(save(name, text).parents[1])
 
     original = of("a/train/x.conllu", conllu)
+    assert original.startswith("9b28e0d4771e1c49")  # Stored results are keyed by it.
     assert of("moved/train/x.conllu", conllu) == original
     assert of("b/test/x.conllu", conllu) != original
     assert of("c/train/x.conllu", conllu.replace("Anna", "Emma")) != original
@@ -81,7 +123,7 @@ def test_unusable_paths_are_named(save, tmp_path, conllu):
         load("ontogun", "test")
     with pytest.raises(InputError, match="holds no document"):
         read(save("empty.conllu", "\n"))
-    with pytest.raises(InputError, match=r"b\.conllu: .*'visit' is already in .*a\.conllu"):
+    with pytest.raises(InputError, match=r"b\.conllu:5: .*'visit' is already in .*a\.conllu"):
         read([save("a.conllu", conllu), save("b.conllu", conllu)])
 
 

@@ -45,15 +45,15 @@ def test_a_file_saved_another_way_reads_the_same(save, gap, resave):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("\t", ",", ":1: expected a tab-separated header"),
-        ("URL", "A", ":1: .* one each of A$"),
-        ("\t21\t", "\t20\t", ":2: Pronoun is 'He', but at Pronoun-offset 20 the text has .`He"),
-        ("\t21\t", "\t-1\t", ":2: Pronoun-offset must be a whole number"),
+        ("\t", ",", ":1: expected GAP's tab-separated header"),
+        ("URL", "A", ":1: .* one each of a$"),
+        ("\t21\t", "\t20\t", ":2: at offset 20 the text has .`He.* not 'He'"),
+        ("\t21\t", "\t-1\t", ":2: pronoun_offset must be greater"),
         ("\tHe\t", "\tIt\t", ":2: the pronoun 'It' is not one of"),
-        ("TRUE", "WAHR", ":2: A-coref must be TRUE or FALSE, not 'WAHR'"),
+        ("TRUE", "WAHR", ":2: a_coref must be a valid boolean.* not 'WAHR'"),
         ("own-2", "own-1", ":3: the ID 'own-1' is used twice"),
-        ("own-2", "", ":3: the ID is empty"),
-        ("\t8\tFALSE\tnone", "", ":3: expected 11 tab-separated cells, not 8"),
+        ("own-2", "", ":3: id .*at least 1 character"),
+        ("\t8\tFALSE\tnone", "", ":3: b_offset must be a valid integer"),
         ("Ann saw", '"Ann" saw', ":3: .* quotation marks"),
     ],
 )

@@ -7,6 +7,7 @@ import pytest
 from ctlib import Document, InputError, Mention
 from ctlib.corpora import read, read_predictions
 from ctlib.document import as_entities
+from ctlib.evaluation import evaluate
 
 SENTENCES = [["A", "tall", "nurse", "met", "Tom", "."], ["She", "took", "his", "coat", "."]]
 WORDS = [word for sentence in SENTENCES for word in sentence]
@@ -191,11 +192,10 @@ SPACED = [[[0, 2], [7, 7]], [[4, 4], [9, 9]], [[9, 10]]]
         {"tokens": SENTENCES, "clusters": CLUSTERS},
         {"text": TEXT, "clusters_token_offsets": CLUSTERS, "clusters_char_offsets": CHARACTERS},
         {"tokens": [*WORDS[:6], "\n\n", *WORDS[6:]], "clusters_token_offsets": SPACED},
-        {"sentences": SENTENCES, "clusters": [], "predicted_clusters": CLUSTERS},
     ],
-    ids=["wl", "wl out", "both", "PreCo", "nested", "Maverick", "line break", "e2e's demo"],
+    ids=["wl", "wl out", "both", "PreCo", "nested", "Maverick", "line break"],
 )
-@pytest.mark.filterwarnings("ignore:.*(matched by|is empty)")
+@pytest.mark.filterwarnings("ignore:.*matched by")
 def test_resolvers_json_as_a_corpus_and_as_a_response(save, record):
     path = save("a.jsonl", json.dumps(record))
     assert story(read(path)[0]) == story(KEY)
@@ -272,18 +272,81 @@ def respond(save, words):
     return read_predictions(save("p.jsonl", json.dumps(record)), [KEY])["coat"]
 
 
-def test_a_response_of_another_text_is_refused_with_the_first_difference(save):
-    other = [*WORDS[:6], "We", "sold", "our", "boat", "."]
-    with pytest.raises(InputError, match=r"p\.jsonl:1: .*another text.*word 7.*She took.*We sold"):
-        respond(save, other)
-    with pytest.warns(UserWarning, match="1 of 11 words differ, first at word 2"):
-        assert respond(save, ["A", "tal", *WORDS[2:]]) == KEY.entities
+@pytest.mark.parametrize("word", ["sold", "tok", "42", ","])
+def test_a_response_with_even_one_other_word_is_refused(save, word):
+    with pytest.raises(InputError, match=rf"p\.jsonl:1: .*another text.*word 8.*took.*She {word}"):
+        respond(save, [*WORDS[:7], word, *WORDS[8:]])
 
 
 @pytest.mark.parametrize(
     "words",
-    [["_"] * 11, ["[WORD]"] * 11, [w.upper() for w in WORDS], [*WORDS[:5], "-RRB-", *WORDS[6:]]],
+    [
+        ["_"] * 11,
+        ["[UNK]", *WORDS[1:]],
+        [word.upper().replace("O", "Ö") for word in WORDS],
+        [*WORDS[:5], "/.", *WORDS[6:10], "-RRB-"],
+    ],
 )
 @pytest.mark.filterwarnings("error")
 def test_masked_and_respelt_words_still_match(save, words):
     assert respond(save, words) == KEY.entities
+
+
+@pytest.mark.parametrize("gold", [{"clusters": []}, {}])
+def test_a_key_is_never_read_from_predictions(save, gold):
+    record = {"doc_key": "coat", "sentences": SENTENCES, "predicted_clusters": CLUSTERS}
+    path = save("a.jsonl", json.dumps(record | gold))
+    with pytest.warns(UserWarning, match="give it as --predictions"):
+        (key,) = read(path)
+    assert (key.entities, key.annotated) == ((), False)
+    predictions = read_predictions(path, [key])
+    assert predictions == {"coat": KEY.entities}
+    with pytest.raises(InputError, match="coat cannot be a key"):
+        evaluate([key], predictions)
+
+
+def test_a_file_without_a_layer_of_coreference_is_not_annotated(save):
+    record = {"doc_key": "coat", "sentences": SENTENCES}
+    bare = conllu("_ " * 11)
+    assert not read(save("a.jsonl", json.dumps(record)))[0].annotated
+    assert not read(save("a.conllu", bare))[0].annotated
+    assert read(save("a.jsonl", json.dumps(record | {"clusters": []})))[0].annotated
+    assert read(save("a.conllu", f"# global.Entity = eid\n{bare}"))[0].annotated
+
+
+@pytest.mark.parametrize("text", [conll("{i} {w} {c}"), conll("{i} {w} {tag}"), conll("{w}")])
+def test_words_to_be_resolved_need_no_last_column(save, text):
+    (document,) = read(save("a.conll", text), words_only=True)
+    assert (document.words, document.entities, document.annotated) == (KEY.words, (), False)
+
+
+def test_a_letter_joins_the_parts_of_one_mention(save):
+    cells = ["(1a)", "-", "(1a)", "(1b)", "-", "(1b)", "(1)", "-", "-", "-", "-"]
+    (document,) = read(save("a.conll", conll("{i} {w} {c}", cells)))
+    assert document.entities == ((Mention(0, 2, (1,)), Mention(3, 5, (4,)), Mention(6, 6)),)
+    with pytest.raises(InputError, match=r":2: .*lacks its part '1a'"):
+        read(save("a.conll", conll("{i} {w} {c}", ["(1a)"] + ["-"] * 10)))
+
+
+def test_a_token_of_two_hashes_is_a_zero_of_the_word_before(save):
+    rows = [
+        "# newdoc id = d",
+        "1 Ana _ _ _ _ 2 nsubj _ Entity=(e1)",
+        "2 vino _ _ _ _ 0 root _ _",
+        "0.1 _ _ _ _ _ _ _ 1:nsubj Entity=(e1)",
+        "1 Habló _ _ _ _ 0 root _ _",
+    ]
+    key = read(save("a.conllu", "\n".join(rows)))
+    tokens, clusters = ["Ana", "vino", "Habló", "##"], [[[0, 0], [3, 3]]]
+    record = {"doc_id": "d", "tokens": tokens, "clusters_token_offsets": clusters}
+    predictions = read_predictions(save("p.json", json.dumps([record])), key)
+    assert predictions["d"] == key[0].entities
+    assert evaluate(key, predictions).conll == 1
+    assert evaluate(key, predictions, zeros="position").to_dict()["muc"]["f1"] == 0
+
+
+def test_entities_marked_in_running_text_are_no_prose(save):
+    path = save("a.txt", "A|[e1 nurse|e1] came . She|[e1] left .")
+    for reader in (read, lambda path: read_predictions(path, [KEY])):
+        with pytest.raises(InputError, match=r"a\.txt:1: .*'\|\[e1'"):
+            reader(path)

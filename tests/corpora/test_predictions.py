@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from ctlib import Document, InputError
-from ctlib.corpora import read, read_predictions, write
-from ctlib.document import as_entities
+from ctlib.corpora import predicted_ids, read, read_predictions, write
+from ctlib.document import as_entities, reorder
 
 WORDS = ["Marjorie", "slept", ".", "Her", "cat", "purred", "."]
 KEY = Document("nw/cat_0", tuple(WORDS), (0, 3))
@@ -79,6 +79,19 @@ def test_predictions_for_no_document_are_reported(save):
         assert list(read_predictions(path, [KEY])) == [KEY.id]
 
 
+@pytest.mark.parametrize("suffix", ["jsonl", "conll", "conllu"])
+@pytest.mark.filterwarnings("error")
+def test_some_documents_are_picked_out_of_a_file_of_many(tmp_path, suffix):
+    real = replace(KEY, entities=as_entities(CLUSTERS))
+    copy = replace(reorder(real, [1, 0]), id=f"{KEY.id}~w10s0c1")
+    write([copy, real], path := tmp_path / f"p.{suffix}")
+    assert predicted_ids(path) == (copy.id, real.id)
+    for document in (real, copy):
+        assert read_predictions(path, [document], subset=True) == {document.id: document.entities}
+    with pytest.raises(InputError, match=r"no predictions for 1 of 2 documents: 'absent'$"):
+        read_predictions(path, [real, Document("absent", ("Hi",), (0,))], subset=True)
+
+
 def test_empty_nodes_that_only_one_side_has_shift_nothing(tmp_path, spans):
     key = Document("d", ("_", "Vino", "y", "lo", "vio"), (0,), empty_nodes=(0,))
     entities = as_entities([[(0, 0), (3, 3)], [(4, 4)]])
@@ -93,17 +106,17 @@ def test_empty_nodes_that_only_one_side_has_shift_nothing(tmp_path, spans):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("\n" + lines(E2E | {"clusters": [[[0, 7]]]}), r":2: the span \[0, 7\] is outside"),
-        (lines(E2E | {"clusters": [[[2, 1]]]}), ":1: .*ends before it starts"),
-        (lines(E2E | {"clusters": [[[0, "1"]]]}), ":1: a mention must be"),
-        (lines(E2E | {"clusters": [[0, 1]]}), ":1: a mention must be"),
+        ("\n" + lines(E2E | {"clusters": [[[0, 7]]]}), r":2: a span ends at 7, outside"),
+        (lines(E2E | {"clusters": [[[2, 1]]]}), ":1: a mention must be .* in order"),
+        (lines(E2E | {"clusters": [[[0, 1.5]]]}), ':1: "clusters" has the wrong shape.* 1.5'),
+        (lines(E2E | {"clusters": [[0, 1]]}), ':1: "clusters" has the wrong shape'),
         (lines(E2E | {"sentences": "Hello"}), ':1: "sentences" has the wrong shape'),
-        (lines(E2E | {"sentences": [WORDS[:6]]}), ":1: .*has 7 words, but its prediction has 6"),
+        (lines(E2E | {"sentences": [WORDS[:6]]}), ":1: .*with 6 words for 7"),
         (lines(E2E | {"gaps": [[0, 5, 1]]}), ':1: "gaps" names no words'),
         (lines(BERT | {"subtoken_map": MAP[1:]}), ":1: .*has 11 subwords"),
         (lines({"doc_key": KEY.id}), ":1: found none of the fields"),
         (lines({"text": "One."}, {"text": "Two."}), ":1: found none of the fields"),
-        (lines(E2E, E2E), ":2: a second prediction"),
+        (lines(E2E, E2E), ":2: the document .* is already in"),
         (lines(E2E)[:-2] + "\n" + lines(E2E), ":1: not valid JSON"),
         ("[" * 100_000, ":1: the JSON nests too deeply"),
     ],
@@ -115,5 +128,5 @@ def test_a_fault_is_named_with_its_line(save, text, message):
 
 
 def test_clusters_alone_are_no_corpus(save):
-    with pytest.raises(InputError, match="clusters but no words"):
+    with pytest.raises(InputError, match=r"has no words.* as predictions"):
         read(save("p.jsonl", lines({"doc_key": "a", "clusters": CLUSTERS})))

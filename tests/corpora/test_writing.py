@@ -1,3 +1,4 @@
+import json
 import random
 from dataclasses import replace
 
@@ -76,3 +77,21 @@ def test_what_a_format_cannot_hold_is_refused(tmp_path, name, mentions, message)
     with pytest.raises(InputError, match=message):
         write([Document("d", WORDS, (0, 4), as_entities([mentions]))], tmp_path / name)
     assert not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize("suffix", ["conll", "conllu", "jsonl"])
+def test_an_id_comes_back_exactly(tmp_path, suffix):
+    ids = ["GUM_news_x~w10s0c1", "nw/a_0~w10s0c1", "a_0", "a_007", "(draft)", "a  b = c", "#1", "0"]
+    documents = [Document(id, WORDS, (0,)) for id in ids]
+    assert [copy.id for copy in round_trip(documents, tmp_path / f"a.{suffix}")] == ids
+
+
+def test_jsonlines_has_clusters_only_for_a_resolved_text_and_then_its_characters(tmp_path):
+    offsets = ((0, 3), (5, 8), (9, 12))  # Of "The  cat ran"
+    bare = Document("d", ("The", "cat", "ran"), (0,), annotated=False, offsets=offsets)
+    resolved = replace(bare, id="e", entities=as_entities([[(0, 1)]]))
+    copies = round_trip([bare, resolved], tmp_path / "a.jsonl")
+    first, second = map(json.loads, (tmp_path / "a.jsonl").read_text().splitlines())
+    assert first == {"doc_key": "d", "sentences": [["The", "cat", "ran"]]}
+    assert (second["clusters"], second["char_clusters"]) == ([[[0, 1]]], [[[0, 8]]])
+    assert [copy.annotated for copy in copies] == [False, True]

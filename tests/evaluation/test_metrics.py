@@ -85,7 +85,7 @@ def test_a_corpus_adds_counts_before_dividing():
     frame = evaluation.to_frame()
     assert list(frame.columns) == ["document", *COUNTS, "conll"]
     assert frame.conll.tolist() == [1, 0]
-    with pytest.raises(InputError, match="no predictions for 1 of 2 documents, such as 'b'"):
+    with pytest.raises(InputError, match="no predictions for the document 'b'"):
         evaluate(documents, {"a": ()})
 
 
