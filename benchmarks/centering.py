@@ -16,16 +16,13 @@ import sys
 import time
 from bisect import bisect_right
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 from types import ModuleType
 from unittest.mock import Mock
 
-import numpy as np
-
 from ctlib import Document, corpora
-from ctlib.centering import Recency, Settings, permutation, roles, score
+from ctlib.centering import Recency, Settings, roles, score
 from ctlib.centering.fast import batches
 from ctlib.centering.ranking import rank
 from ctlib.document import Entities, Syntax, as_entities
@@ -94,13 +91,8 @@ def peer_score(peer: ModuleType, discourses: list[object], orders: int) -> None:
 
 def permutation_test(documents: list[Document], settings: Settings) -> Callable[[int], object]:
     """Ours, ready to run on a given number of threads."""
-    utterances, ranges, seeds = [], [], []
-    for document in documents:
-        own_ranges, own_seeds = permutation.seeded_blocks(document, settings)
-        ranges.append(own_ranges + len(utterances))
-        seeds.append(own_seeds)
-        utterances += rank(document, None, settings)
-    ready = (batches.flatten(utterances), np.concatenate(ranges), np.concatenate(seeds))
+    utterances = [u for document in documents for u in rank(document, None, settings)]
+    ready = batches.flatten(utterances), *batches.seeded_blocks(documents, settings)
     return lambda workers: batches.run_kernel(*ready, settings, workers)
 
 
@@ -133,8 +125,8 @@ def main() -> None:
     print(f"{len(documents)} documents, {utterances} utterances; shuffling included\n")
 
     test = permutation_test(documents, settings)
-    longer = permutation_test(documents, replace(settings, permutations=10 * ORDERS))
-    recent = permutation_test(documents, replace(settings, recency=Recency(decay=0.5)))
+    longer = permutation_test(documents, settings.replace(permutations=10 * ORDERS))
+    recent = permutation_test(documents, settings.replace(recency=Recency(decay=0.5)))
     ours = {
         "ctlib, 1 thread": (ORDERS, lambda: test(1)),
         f"ctlib, {threads} threads": (ORDERS, lambda: test(threads)),

@@ -23,10 +23,12 @@ import pyarrow.parquet as pq
 from centering import ORDERS, hardware, import_peer, peer_discourse, peer_score, seconds
 
 from ctlib import Document, corpora
-from ctlib.centering import Settings, score_checkpoints
+from ctlib.centering import Settings
 from ctlib.centering.fast import batches
 from ctlib.folders import data_folder
-from ctlib.runs.predictions import to_entities
+from ctlib.predictions import Predictions
+from ctlib.study.measures import by_document
+from ctlib.study.scorers import Centering
 
 CHECKPOINTS = 100
 PEER_CHECKPOINTS = 3
@@ -57,12 +59,9 @@ def write(stored: list[pa.Table], count: int, path: Path) -> None:
 
 def rescore(path: Path, count: int, documents: list[Document], settings: Settings) -> pd.DataFrame:
     """From a Parquet file of spans to a DataFrame of scores."""
-    table = pq.read_table(path)
-    ids = pa.array([document.id for document in documents])
-    spans = {name: table[name].to_numpy() for name in ("entity", "start", "end")}
-    spans["checkpoint"] = table["epoch"].to_numpy() - 1
-    spans["document"] = pc.index_in(table["document"], ids).to_numpy()
-    return pd.DataFrame(score_checkpoints(documents, spans, count, settings))
+    predictions = Predictions.from_table(documents, pd.read_parquet(path), count)
+    columns = by_document(Centering(settings), predictions, settings.window)
+    return pd.DataFrame({name: values.ravel() for name, values in columns.items()})
 
 
 def command_seconds() -> float:
@@ -87,8 +86,8 @@ def main() -> None:
     peer_times = []
     for index in np.linspace(0, len(stored), PEER_CHECKPOINTS + 2, dtype=int)[1:-1]:
         table = stored[index].to_pandas()
-        entities = to_entities(table, table.epoch[0], [document.id for document in documents])
-        ready = [peer_discourse(peer, d, entities[d.id]) for d in documents]
+        found = Predictions.from_table(documents, table.assign(epoch=1), 1).entities()
+        ready = [peer_discourse(peer, *pair) for pair in zip(documents, found, strict=True)]
         peer_times.append(seconds(partial(peer_score, peer, ready, ORDERS)))
     theirs = np.mean(peer_times)
 

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -12,35 +13,32 @@ PACKAGE = ROOT / "ctlib"
 # A part may import only from the rows above its own.
 LAYERS = [
     {"document", "errors", "folders"},
-    {"files"},
-    {"fingerprint"},
+    {"files", "options", "predictions"},
+    {"migrations"},
     {"corpora"},
     {"centering", "evaluation"},
     {"models", "stats"},
-    {"runs"},
     {"study"},
-    {"shuffles"},
     {"folds", "viewer"},
     {"essays", "report"},
-    {"experiments"},
-    {"book"},
+    {"book", "spacy_component"},
     {"cli"},
 ]
 LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts}
 # The standard library's and spaCy's, which have no other name.
-STANDARD = {"_", "_SubParsersAction", "_asdict", "_exit", "_fields", "_replace"}
+STANDARD = {"_", "_asdict", "_exit", "_fields", "_make", "_replace"}
 
 
 def imported(node):
-    """Dotted names, less those of `experiments` that a module's `__getattr__` re-exports."""
+    """The dotted names that are imported anywhere in this code, but for type checking alone."""
     if isinstance(node, ast.ImportFrom):
         assert not node.level, "imports are absolute"
         yield from (f"{node.module}.{name.name}" for name in node.names)
     elif isinstance(node, ast.Import):
         yield from (name.name for name in node.names)
-    lazy = isinstance(node, ast.FunctionDef) and node.name == "__getattr__"
-    for child in ast.iter_child_nodes(node):
-        yield from (n for n in imported(child) if not (lazy and n.startswith("ctlib.experiments.")))
+    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        for child in ast.iter_child_nodes(node):
+            yield from imported(child)
 
 
 def used(folder, part):
@@ -78,22 +76,32 @@ def test_imports_point_one_way(part):
     assert not {other for other in others if LEVEL[other] >= LEVEL[part]}
 
 
-@pytest.mark.parametrize("chapter", parts(PACKAGE / "experiments"))
-def test_an_experiment_belongs_to_a_chapter_and_needs_no_other(chapter):
-    assert (ROOT / "notebooks" / f"{chapter}.ipynb").is_file()
-    names = used(PACKAGE / "experiments", chapter)
-    assert {name[1] for name in names if name[0] == "experiments"} <= {chapter}
+def test_no_modules_import_each_other_in_a_circle():
+    def dotted(path):
+        return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+    modules = {dotted(path): path for path in PACKAGE.rglob("*.py")}
+    needs = {}
+    for module, path in modules.items():
+        names = imported(ast.parse(path.read_text()))
+        needs[module] = {n if n in modules else n.rpartition(".")[0] for n in names} & {*modules}
+    assert len(list(TopologicalSorter(needs).static_order())) == len(modules)
 
 
-def test_a_released_name_loads_its_experiment_only_on_request():
+def test_the_package_knows_no_chapter():
+    chapters = {path.stem for path in ROOT.glob("notebooks/*.ipynb")}
+    source = "\n".join(path.read_text() for path in PACKAGE.rglob("*.py"))
+    assert [name for name in chapters if f'"{name}"' in source and "_" in name] == []
+    assert '"scaling"' not in source
+
+
+def test_training_needs_no_package_of_the_book_or_the_command_line():
     code = """if True:
         import sys
-        from ctlib import book, centering, cli, corpora, report, stats, study
-        assert "ctlib.experiments" not in sys.modules
-        assert study.Variants.of and report.graphs and not hasattr(study, "Varaints")
-        assert "torch" not in sys.modules
+        sys.modules.update(dict.fromkeys(["spacy", "rpy2", "papermill", "cyclopts", "IPython"]))
+        import ctlib.study.training
     """
-    subprocess.run([sys.executable, "-c", code], check=True)
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_no_module_uses_the_private_names_of_another():

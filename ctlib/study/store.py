@@ -13,9 +13,11 @@ import json
 import warnings
 from collections.abc import Callable, Mapping
 from functools import partial
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import pandas as pd
 import pyarrow as pa
@@ -118,40 +120,42 @@ class Store:
 def write_table(path: Path, frame: pd.DataFrame, about: Mapping[str, Any] | None = None) -> None:
     """Write Parquet with checksums, and with the format's version and `about` in its metadata."""
     table = pa.Table.from_pandas(frame, preserve_index=False)
-    header = {"format": FORMAT, **(about or {})}
-    header["checksum"] = _checksum(table, header)
+    header = {"format": FORMAT, **(about or {}), "crc": "0" * 8}
     offsets = [field.name for field in table.schema if field.type == pa.int32()]
     floats = [field.name for field in table.schema if pa.types.is_floating(field.type)]
+    content = BytesIO()
+    pq.write_table(
+        table.replace_schema_metadata({"ctlib": json.dumps(header)}),
+        content,
+        compression="zstd",
+        compression_level=9,
+        write_statistics=False,
+        write_page_checksum=True,
+        use_dictionary=[name for name in table.column_names if name not in offsets + floats],
+        use_byte_stream_split=offsets,
+    )
     with atomic(path) as draft:
-        pq.write_table(
-            table.replace_schema_metadata({"ctlib": json.dumps(header)}),
-            draft,
-            compression="zstd",
-            compression_level=9,
-            write_statistics=False,
-            write_page_checksum=True,
-            use_dictionary=[name for name in table.column_names if name not in offsets + floats],
-            use_byte_stream_split=offsets,
-        )
+        draft.write_bytes(_sealed(content.getvalue()))
 
 
 def read_table(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
     """A stored table, and its metadata."""
-    content = pa.BufferReader(path.read_bytes())  # So that any OSError below is Arrow's own.
+    content = path.read_bytes()  # So that any OSError below is Arrow's own.
+    if _sealed(content) != content:
+        raise DamagedFileError("damaged Parquet file: its checksum differs", path)
     try:
-        file = pq.ParquetFile(content, page_checksum_verification=True)
+        file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
         header = json.loads(file.metadata.metadata[b"ctlib"])
-        table = file.read()
-        frame = table.to_pandas()
+        frame = file.read().to_pandas()
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
         raise DamagedFileError(f"damaged Parquet file, or not ctlib's: {error}", path) from error
-    checksum = header.pop("checksum", None)
-    if checksum and checksum != _checksum(table, header):
-        raise DamagedFileError("damaged Parquet file: its checksum differs", path)
     check_format(header, FORMAT, path)
     return frame, header
 
 
-def _checksum(table: pa.Table, header: Mapping[str, Any]) -> str:
-    """Parquet's checksums cover the values, and not the footer that names and counts them."""
-    return digest(header, table.column_names, len(table))
+def _sealed(content: bytes) -> bytes:
+    """The file with its own checksum filled in, since Parquet's leave out headers and footer."""
+    before, mark, rest = content.rpartition(b'"crc": "')
+    if not mark:  # An earlier release wrote it.
+        return content
+    return before + mark + b"%08x" % crc32(before + rest[8:]) + rest[8:]

@@ -5,7 +5,7 @@ import pytest
 
 from ctlib import InputError
 from ctlib.centering import METRICS, Settings, calibrated, score
-from ctlib.centering.calibration import compare, count_blocks, shuffled_copies
+from ctlib.centering.calibration import comparable, copies_among, share_won, shuffled_copies
 from ctlib.document import as_entities, shuffle
 
 
@@ -85,16 +85,14 @@ def test_a_copy_in_the_real_order_is_a_tie(write):
 def test_ties_count_half_and_transitions_compare_in_order():
     real = [3, 1, 2, 2, 1, 1, 0, 1]
     copies = [real, [2, 2, 2, 2, 1, 0, 5, 0], [4, 1, 1, 1, 0, 9, 0, 0], [3, 0, 3, 3, 1, 1, 0, 2]]
-    scores = compare(np.array(real, np.uint8), np.array(copies, np.uint8))
+    scores = share_won(comparable(np.array(real), 10) - comparable(np.array(copies), 10))
     assert scores.tolist() == [50, 50, 50, 50, 50, 62.5]
 
 
-def test_the_three_steps_give_the_same_scores_apart(draw):
-    document, settings = draw(1, 23), Settings(window=5, candidates="include-singleton")
-    texts = [document, *shuffled_copies(document, settings)]
-    real, *copies = map(count_blocks, texts, nearsighted(texts), [settings] * 4)
-    whole = calibrated(document, nearsighted, settings).scores
-    assert compare(real, np.array(copies)).mean(axis=0) == pytest.approx(list(whole.values()))
+def test_the_copies_are_told_from_their_ids(draw):
+    texts = [draw(1, 9), *shuffled_copies(draw(1, 9), Settings(window=5), 2)]
+    texts += shuffled_copies(draw(2, 9), Settings(seed=7), 4)
+    assert copies_among(text.id for text in texts) == {Settings(window=5): 2, Settings(seed=7): 4}
 
 
 def test_stored_predictions_can_rely_on_the_copies(write):
@@ -117,10 +115,10 @@ def test_stored_predictions_can_rely_on_the_copies(write):
         (gold, 0, "copies must be a whole number of at least 1, not 0"),
         (gold, 2.5, "copies must be a whole number"),
         ({"typed": ()}, 3, "resolve must be a function"),
-        (lambda ds: gold(ds)[:1], 3, "given 4 documents.*entities of 1"),
-        (lambda ds: None, 3, "must return a list"),
-        (lambda ds: {d.id: () for d in ds}, 3, "must return a list, not a dict"),
-        (lambda ds: ds, 3, "a list of entities.*for typed"),
+        (lambda ds: gold(ds)[:1], 3, "of 4 documents.*those of 1"),
+        (lambda ds: None, 3, "expected a list"),
+        (lambda ds: {"typed": ()}, 3, "no entities for 3 of 4 documents, such as typed~w0s0c1"),
+        (lambda ds: ds, 3, "typed: expected a list of entities"),
         (lambda ds: [[(0, 0), (3, 3)]] * 4, 3, "a list of entities"),
         (lambda ds: [[["he", "it"]]] * 4, 3, "a list of entities"),
         (lambda ds: [[[(0, 0, 1)]]] * 4, 3, "a list of entities"),

@@ -6,38 +6,36 @@ import numpy as np
 import pytest
 
 from ctlib import InputError
-from ctlib.centering import Recency, Settings, score, score_checkpoints
-from ctlib.centering.calibration import count_blocks
-from ctlib.centering.fast import checkpoints
+from ctlib.centering import METRICS, Recency, Settings, score
+from ctlib.centering.definition import blocks
+from ctlib.centering.fast.checkpoints import rank_epochs, score_epochs
+from ctlib.predictions import Predictions
 
-NAMES = ("checkpoint", "document", "entity", "start", "end")
+
+def bulk(predictions, settings):
+    return score_epochs(rank_epochs(predictions, settings), predictions, settings)
 
 
 @pytest.fixture
 def study(draw):
-    """Documents, four checkpoints' predictions (one empty), and their rows in a random order."""
+    """Four epochs' predictions (one empty), and the same as rows in a random order."""
     documents = [draw(seed, sentences) for seed, sentences in enumerate([14, 0, 3, 95])]
-    predictions = [
+    epochs = [
         {d.id: draw(seed, len(d.sentences), entities).entities for d in documents}
         for seed, entities in [(10, 4), (11, 40), (12, 9)]
     ]
-    predictions.insert(2, {d.id: () for d in documents})
+    epochs.insert(2, {d.id: () for d in documents})
     # Spans that cross sentences, and entities that share spans or are alike in all of them.
-    predictions[3]["random-0"] += (
-        [(4, 8), (20, 20)],
-        [(4, 8), (19, 19)],
-        [(4, 8), (19, 19)],
-        [(4, 8)],
-    )
+    epochs[3]["random-0"] += ([(4, 8), (20, 20)], [(4, 8), (19, 19)], [(4, 8), (19, 19)], [(4, 8)])
     rows = [
-        (checkpoint, index, 1000 - 7 * number, *(m if isinstance(m, tuple) else (m.start, m.end)))
-        for checkpoint, predicted in enumerate(predictions)
-        for index, document in enumerate(documents)
+        (epoch, place, 1000 - 7 * number, *(m if isinstance(m, tuple) else (m.start, m.end)))
+        for epoch, predicted in enumerate(epochs, 1)
+        for place, document in enumerate(documents)
         for number, entity in enumerate(predicted[document.id])
         for m in entity
     ]
-    columns = np.random.default_rng(0).permutation(np.array(rows, np.int16)).T
-    return documents, predictions, dict(zip(NAMES, columns, strict=True))
+    spans = np.random.default_rng(0).permutation(np.array(rows, np.int32))
+    return epochs, Predictions(documents, 4, spans)
 
 
 @pytest.mark.parametrize(
@@ -50,63 +48,42 @@ def study(draw):
         Settings(weight=lambda document, mention: 1 + mention.end - mention.start),
     ],
 )
-def test_it_equals_score_exactly(study, settings, monkeypatch):
-    documents, predictions, spans = study
-    settings = replace(settings, permutations=50)
-    monkeypatch.setattr(checkpoints, "WORDS_A_JOB", 1800)  # Three checkpoints, and then one.
-    table = score_checkpoints(documents, spans, len(predictions), settings)
-    assert table["checkpoint"].tolist() == np.repeat(range(4), 4).tolist()
-    assert table["document"].tolist() == [0, 1, 2, 3] * 4
-    for checkpoint, predicted in enumerate(predictions):
-        frame = score(documents, predicted, settings).to_frame()
-        assert ["checkpoint", *frame] == list(table)
-        for name in frame.columns.drop("document"):
-            assert table[name][table["checkpoint"] == checkpoint].tolist() == frame[name].tolist()
-    readings = [list(found.values()) for found in predictions]
-    again = checkpoints.score_readings(documents, readings, settings)
-    assert all(again[name].tolist() == table[name].tolist() for name in table)
-    counted = [[count_blocks(d, found[d.id], settings) for d in documents] for found in predictions]
-    bulk = checkpoints.count_checkpoints(documents, spans, len(predictions), settings)
-    assert bulk.tolist() == [np.vstack(own).tolist() for own in counted]
+def test_it_equals_score(study, settings):
+    epochs, predictions = study
+    settings, documents = settings.replace(permutations=50), predictions.documents
+    tested = bulk(predictions, settings)
+    ends = np.cumsum([len(blocks(len(d.sentences), settings.window)) for d in documents])
+    for epoch, predicted in enumerate(epochs):
+        expected = score(documents, predicted, settings).documents
+        for rows, document in zip(np.split(np.arange(ends[-1]), ends[:-1]), expected, strict=True):
+            assert list(tested.counts[epoch, rows].sum(axis=0)) == [*document.counts.values()]
+            assert tested.utterances[epoch, rows].sum() == document.utterances
+            means = dict(zip(METRICS, tested.scores[epoch, rows].mean(axis=0), strict=True))
+            assert means == pytest.approx(document.scores, abs=1e-9)
 
 
-def test_blocks_add_up_to_documents(study):
-    documents, _, spans = study
-    whole = score_checkpoints(documents, spans, 4, Settings(window=5), workers=1)
-    blocks = score_checkpoints(documents, spans, 4, Settings(window=5), by_block=True, workers=3)
-    assert blocks["block"].tolist() == [0, 1, 2, 0, 0, *range(19)] * 4
-    row = 4 * blocks["checkpoint"] + blocks["document"]
-    for name in ("utterances", "blocks", "short_blocks"):
-        assert np.bincount(row, blocks[name]).tolist() == whole[name].tolist()
-    assert np.bincount(row, blocks["kp"]) / whole["blocks"] == pytest.approx(whole["kp"])
+def test_a_table_gives_back_the_entities_that_it_was_made_from(draw):
+    documents = [draw(0, 8), draw(1, 0), draw(2, 5)]
+    epochs = [[document.entities for document in documents], [(), (), ()]]
+    again = Predictions.from_table(documents, Predictions.of(documents, *epochs).to_table(), 2)
+    assert [again.entities(1), again.entities(2)] == epochs
 
 
-def test_checkpoints_that_predict_nothing_score_50(table_1):
-    table = score_checkpoints([table_1], {name: [] for name in NAMES}, 2)
-    assert (table["kp"].tolist(), table["short_blocks"].tolist()) == ([50, 50], [1, 1])
+def test_epochs_that_predict_nothing_score_50(table_1):
+    tested = bulk(Predictions.of([table_1], [()], [()]), Settings())
+    assert tested.scores.shape == (2, 1, len(METRICS))
+    assert (tested.scores == 50).all()
 
 
-@pytest.mark.parametrize(
-    ("change", "cause"),
-    [
-        ({"checkpoint": [1]}, "checkpoint must be from 0 to 0, not 1"),
-        ({"document": [-1]}, "document must be from 0 to 0, not -1"),
-        ({"end": [999]}, r"\(0, 999\) is not a span of document typed"),
-        ({"start": [1]}, r"\(1, 0\) is not a span"),
-        ({"start": [0.0]}, "start must be a flat array of integers"),
-        ({"entity": [0, 0]}, "differ in length"),
-        ({"entity": None}, "no column entity"),
-    ],
-)
-def test_bad_spans_are_refused(table_1, change, cause):
-    spans = {name: [0] for name in NAMES} | change
-    with pytest.raises(InputError, match=cause):
-        score_checkpoints([table_1], {k: v for k, v in spans.items() if v is not None}, 1)
+@pytest.mark.parametrize(("start", "end"), [(0, 999), (1, 0), (-1, 0)])
+def test_a_span_outside_its_document_is_refused(table_1, start, end):
+    with pytest.raises(InputError, match=rf"\({start}, {end}\) is not a span of document typed"):
+        bulk(Predictions([table_1], 1, np.array([[1, 0, 0, start, end]])), Settings())
 
 
 def test_words_outside_any_sentence_are_refused(table_1):
     documents = [replace(table_1, sentence_starts=())]
     with pytest.raises(InputError, match="no sentence that starts at word 0"):
-        score_checkpoints(documents, {name: [0] for name in NAMES}, 1)
+        bulk(Predictions.of(documents, [table_1.entities]), Settings())
     with pytest.raises(InputError, match="no sentence that starts at word 0"):
         score(documents)

@@ -61,7 +61,7 @@ def test_without_xpos_a_pronoun_is_known_by_its_features(write):
 def test_sum_can_overtake_max(write):
     document = write("A/nsubj/a B/obj/b B/obj/b")
     assert names(centers(document, settings=ALL)[0]) == ["A", "B"]
-    assert names(centers(document, settings=replace(ALL, aggregate="sum"))[0]) == ["B", "A"]
+    assert names(centers(document, settings=ALL.replace(aggregate="sum"))[0]) == ["B", "A"]
 
 
 def test_ties_go_to_the_earlier_then_the_longer_then_the_first_list_of_spans(write):
@@ -121,7 +121,7 @@ def test_the_pronoun_rule(write):
 
 def test_semantic_roles_are_annotated_or_else_approximated(write):
     document = write("Ann/nsubj:pass/a seen/root Bob/obl:agent/b")
-    semantic = replace(ALL, weight="semantic")
+    semantic = ALL.replace(weight="semantic")
     assert names(centers(document, settings=ALL)[0]) == ["Ann", "Bob"]
     assert names(centers(document, settings=semantic)[0]) == ["Bob", "Ann"]
     assert score([document], settings=semantic).signature.endswith("|roles:approximated")
@@ -139,7 +139,7 @@ def test_a_users_weight_needs_no_syntax(table_1):
     with pytest.raises(InputError, match="typed has no syntax, which the grammatical weight"):
         centers(bare)
     with pytest.raises(InputError, match="no syntax, which include-singleton"):
-        centers(bare, (), replace(last_first, candidates="include-singleton"))
+        centers(bare, (), last_first.replace(candidates="include-singleton"))
 
 
 @pytest.mark.parametrize("weight", [None, "3", 0, float("nan"), float("inf")])

@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -52,9 +52,9 @@ def test_a_bad_recency_is_named(given, cause):
 
 def test_every_setting_changes_the_signature():
     others = ("semantic", "sum", "include-singleton", "keep", 5, 10, 1, Recency(decay=0.5))
-    variants = [Settings(**{f.name: v}) for f, v in zip(fields(Settings), others, strict=True)]
+    variants = [Settings(**{f: v}) for f, v in zip(Settings.model_fields, others, strict=True)]
     changes = {"decay": 0.5001, "bias": 0.1, "semiring": "max-product", "gate": "present"}
-    variants += [Settings(recency=replace(others[-1], **{k: v})) for k, v in changes.items()]
+    variants += [Settings(recency=others[-1].replace(**{k: v})) for k, v in changes.items()]
     variants += [Settings(), Settings(recency=Recency(window=2))]
     assert len({settings.signature for settings in variants}) == len(variants)
 
@@ -92,7 +92,7 @@ def test_a_document_without_entities_scores_50_and_is_counted(write):
     ("copies", "arguments", "cause"),
     [
         (0, {}, "no documents"),
-        (1, {"predictions": {"other": ()}}, "no predictions for 1 of 1 documents, such as typed"),
+        (1, {"predictions": {"other": ()}}, "no predictions for document typed"),
         (2, {"predictions": {"typed": ()}}, "cannot tell apart"),
         (1, {"predictions": {"typed": [[(0, 99)]]}}, r"\(0, 99\) is not a span of document typed"),
         (1, {"workers": 0}, "workers must be"),

@@ -49,7 +49,7 @@ def assert_kernel_is_plain(documents, settings):
 )
 def test_the_kernel_equals_the_definition(draw, settings):
     documents = [draw(n, sentences=n) for n in (0, 1, 2, 3, 5, 6, 9, 20)]
-    assert_kernel_is_plain(documents, replace(settings, permutations=70))
+    assert_kernel_is_plain(documents, settings.replace(permutations=70))
 
 
 @pytest.mark.parametrize(("semiring", "gate"), MEMORIES)
@@ -118,4 +118,4 @@ def test_file_order_and_workers_do_not_matter_but_the_seed_does(draw):
     assert score(documents, settings=settings, workers=3) == result
     backwards = score(documents[::-1], settings=settings)
     assert (backwards.documents[::-1], backwards.scores) == (result.documents, result.scores)
-    assert score(documents, settings=replace(settings, seed=1)).scores != result.scores
+    assert score(documents, settings=settings.replace(seed=1)).scores != result.scores

@@ -1,7 +1,6 @@
 """Cb with a memory, and fitting the forget function."""
 
 import random
-from dataclasses import replace
 
 import pytest
 
@@ -20,7 +19,7 @@ def backward(document, **recency):
 def test_forgetting_everything_is_the_plain_theory(draw, forgetting, gate, semiring):
     documents = [draw(seed, sentences=3 + 4 * seed) for seed in range(6)]
     for plain in (Settings(), Settings(nulls="keep", aggregate="sum", window=8)):
-        forgetful = replace(plain, recency=Recency(**forgetting, gate=gate, semiring=semiring))
+        forgetful = plain.replace(recency=Recency(**forgetting, gate=gate, semiring=semiring))
         assert centers(documents[-1], settings=forgetful) == centers(documents[-1], settings=plain)
         assert (
             score(documents, settings=forgetful).documents

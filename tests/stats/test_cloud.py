@@ -1,8 +1,6 @@
 """Statistics on a cloud of checkpoints, on made-up scores whose true curves are known."""
 
-import sys
 from itertools import product
-from types import ModuleType
 
 import numpy as np
 import pandas as pd
@@ -11,15 +9,26 @@ from scipy.special import ndtr
 
 from ctlib.errors import InputError
 from ctlib.evaluation import COUNTS
-from ctlib.experiments import embeddings as contrasts
-from ctlib.experiments import scaling
-from ctlib.stats import Cloud
+from ctlib.stats import Cloud, binned_mi, correlation, segmented
 from ctlib.study import Study
 
 DOCUMENTS, EPOCHS = 30, 20
 
 
-def tables(f1, lead, embeddings=contrasts.EMBEDDINGS, noise=1.0, seed=0):
+def association(points):
+    return {"r": correlation(points.f1, points.score)}
+
+
+def information(points):
+    return {"mi": binned_mi(points.f1, points.score)}
+
+
+def bend(points):
+    fit = segmented(points.f1, points.score, 50)
+    return {"below": fit.below, "above": fit.above, "change": fit.above - fit.below}
+
+
+def tables(f1, lead, embeddings=("contextual", "static", "one-hot"), noise=1.0, seed=0):
     """`Study.scores` for three seeds, given F1 and the standardised score of each checkpoint."""
     rng = np.random.default_rng(seed)
     design = product(embeddings, (0.1, 0.5, 1.0), range(3), range(1, EPOCHS + 1))
@@ -30,7 +39,7 @@ def tables(f1, lead, embeddings=contrasts.EMBEDDINGS, noise=1.0, seed=0):
     rows["lead"] = lead(rows) + noise * rng.normal(0, 0.05, run.max() + 1)[run]
     fixed = {"system": ["string match", "gold"], "epoch": 1, "f1": [25, 100], "lead": [1, 6]}
     rows = pd.concat([rows, pd.DataFrame(fixed)])
-    rows = rows.assign(run=rows.system, best=rows.epoch == EPOCHS, blocks=4, short_blocks=1)
+    rows = rows.assign(run=rows.system, best=rows.epoch == EPOCHS, fold=0)
 
     rows = rows.merge(pd.DataFrame({"document": range(DOCUMENTS)}), how="cross")
     of_document = rng.normal(0, 0.2, DOCUMENTS)[rows.document]
@@ -54,9 +63,7 @@ def test_a_cloud_has_a_point_a_checkpoint_and_keeps_the_baselines_apart():
     assert np.allclose(points.f1, rising(points))
     assert np.allclose(points.windows, 50 + points.f1 / 2)
     assert np.allclose(points.whole, 100 * ndtr(points.standardised))
-    assert (points.at_ceiling == 100 * (points.whole >= 99)).all()
-    assert (points.too_short == 25).all()
-    assert set(points.system[points.group == "other resolvers"]) == {"static0.1-0"}
+    assert set(points.system[points.group == "named runs"]) == {"static0.1-0"}
     assert cloud.baselines.standardised.to_dict() == {"gold": 6, "string match": 1}
     assert list(cloud.baselines.index) == ["gold", "string match"]
 
@@ -66,10 +73,10 @@ def test_a_cloud_follows_a_column_that_has_no_standardised_form():
     cloud = Cloud.of(windows, whole, metric="mine")
 
     assert np.allclose(cloud.table.windows, -50 - cloud.table.f1 / 2)
-    assert cloud.table[["standardised", "at_ceiling"]].isna().all(axis=None)
-    assert cloud.values(scaling.association).windows["r"] == pytest.approx(-1)
-    assert cloud.values(scaling.trend).standardised.isna().all()
+    assert cloud.values(association).windows["r"] == pytest.approx(-1)
+    assert list(cloud.chance) == ["windows", "whole"]
     assert cloud.values(lambda points: {"chance": points.chance}).isna().all(axis=None)
+    assert Cloud.of(windows, whole, metric="mine", calibrated=windows).chance["calibrated"] == 50
     with pytest.raises(InputError, match="column 'yours'"):
         Cloud.of(windows, whole, metric="yours")
 
@@ -86,12 +93,8 @@ def test_the_knee_and_the_slopes_are_recovered():
         return np.minimum(rows.f1 / 10, 5 + (rows.f1 - 50) / 100)
 
     cloud = Cloud.of(*tables(rising, lead, noise=0))
-    slopes = cloud.values(scaling.flattening).standardised
-
-    assert cloud.values(scaling.trend).standardised["knee"] == pytest.approx(50)
+    slopes = cloud.values(bend).standardised
     assert slopes[["below", "above"]].tolist() == pytest.approx([0.1, 0.01])
-    assert slopes["alone"] == pytest.approx(0.01)
-    assert slopes["excess"] == pytest.approx(0.01 - 0.1 / 4)
 
 
 def test_a_cloud_takes_further_measures_and_each_fold_alone():
@@ -105,37 +108,8 @@ def test_a_cloud_takes_further_measures_and_each_fold_alone():
 
     assert np.allclose(cloud.table.net, cloud.table.windows - 55)
     assert [cloud.values(level, fold).calibrated["mean"] for fold in (0, 1, None)] == [60, 61, 60.5]
-    with pytest.raises(InputError, match="not 'paper'"):
+    with pytest.raises(InputError, match="not paper"):
         cloud.estimates(level, measures=["paper"])
-
-
-def test_each_contrast_recovers_what_was_put_in():
-    def lead(rows):
-        quick = rows.embedding == "contextual"
-        return rows.fraction * np.where(quick, rows.epoch.clip(upper=2), rows.epoch / 5)
-
-    cloud = Cloud.of(*tables(rising, lead, ["contextual", "static"], noise=0))
-    largest, best = cloud.where(cloud.table.fraction == 1), cloud.where(cloud.table.best)
-    share = largest.values(contrasts.early_share).windows
-    first = largest.values(contrasts.first_epoch).windows
-    static = cloud.table[cloud.table.embedding == "static"]
-
-    assert share[["contextual", "contextual − static"]].tolist() == pytest.approx([1, 0.9])
-    assert largest.values(contrasts.early_share).standardised["static"] == pytest.approx(0.1)
-    assert first[["contextual", "static"]].tolist() == pytest.approx([55, 51])
-    assert best.values(contrasts.growth).windows["contextual − static"] == pytest.approx(10 - 20)
-    r = cloud.values(contrasts.tracking).windows["static"]
-    assert r == pytest.approx(static.f1.corr(static.windows))
-    # KP orders these checkpoints exactly as F1 does, so the MI is the entropy of three bins.
-    mi = cloud.values(contrasts.mean_information).windows["static"]
-    assert mi == pytest.approx(np.log(3), abs=0.01)
-    assert share[["one-hot", "contextual − one-hot"]].isna().all()
-
-
-def test_too_little_data_leaves_a_contrast_undefined():
-    cloud = Cloud.of(*tables(rising, lambda rows: -rows.f1 / 100, ["static"], noise=0))
-    assert cloud.values(contrasts.early_share).windows.isna().all()  # It ends below chance.
-    assert cloud.where(cloud.table.best).values(contrasts.mean_information).windows.isna().all()
 
 
 def test_estimates_are_stored_under_their_data_and_seed(tmp_path):
@@ -143,10 +117,10 @@ def test_estimates_are_stored_under_their_data_and_seed(tmp_path):
     first, second = (Cloud.of(*tables(rising, lambda r: r.f1 / 15, seed=s)) for s in (0, 1))
 
     def stored(cloud, seed=0):
-        found = cloud.estimates(contrasts.tracking, keep, resamples=20, seed=seed)
-        return found.windows["static"]
+        found = cloud.estimates(association, keep, measures=["windows"], resamples=20, seed=seed)
+        return found.windows["r"]
 
-    fresh = first.estimates(contrasts.tracking, resamples=20).windows["static"]
+    fresh = first.estimates(association, measures=["windows"], resamples=20).windows["r"]
     assert stored(first) == stored(first) == fresh
     assert len(list(tmp_path.rglob("*.parquet"))) == 1
     assert stored(second).value != fresh.value
@@ -155,12 +129,7 @@ def test_estimates_are_stored_under_their_data_and_seed(tmp_path):
 
 @pytest.mark.parametrize(
     ("statistic", "name", "replace"),
-    [
-        (contrasts.tracking, "contextual − static", True),
-        (contrasts.mean_information, "contextual − static", False),
-        (scaling.flattening, "excess", True),
-        (scaling.information, "mi", False),
-    ],
+    [(association, "r", True), (bend, "change", True), (information, "mi", False)],
 )
 def test_intervals_are_wide_enough_to_cover_repeated_studies(statistic, name, replace):
     def study(seed):
@@ -175,7 +144,7 @@ def test_intervals_are_wide_enough_to_cover_repeated_studies(statistic, name, re
     assert 1.6 < reach < 5  # 1.96 is exact. On one split, curved statistics get wide intervals.
 
 
-def test_a_statistic_written_in_a_notebook_is_stored_under_its_own_source(tmp_path, monkeypatch):
+def test_a_statistic_written_in_a_notebook_is_stored_under_its_own_source(tmp_path):
     def written(extreme):
         def lowest(points):
             return {"x": points.score.min()}
@@ -184,11 +153,11 @@ def test_a_statistic_written_in_a_notebook_is_stored_under_its_own_source(tmp_pa
             return {"x": points.score.max()}
 
         statistic = {"min": lowest, "max": highest}[extreme]
-        statistic.__name__, statistic.__module__ = "mine", "notebook"
+        statistic.__name__ = "mine"
         return statistic
 
-    monkeypatch.setitem(sys.modules, "notebook", ModuleType("notebook"))  # It has no file.
     cloud = Cloud.of(*tables(rising, lambda rows: rows.f1 / 10, ["static"]))
     for extreme in ("min", "max"):
-        found = cloud.estimates(written(extreme), Study("sample", tmp_path).table, resamples=8)
+        keep = Study("sample", tmp_path).table
+        found = cloud.estimates(written(extreme), keep, measures=["windows"], resamples=8)
         assert found.windows["x"].value == pytest.approx(cloud.table.windows.agg(extreme))

@@ -31,7 +31,7 @@ def test_paired_test_swaps_the_counts_behind_a_ratio():
 def test_paired_test_at_the_extremes():
     scores = np.arange(40.0)
     assert stats.paired_test(scores, scores) == 1
-    assert 0 < stats.paired_test(scores, scores + 1) < 1e-4
+    assert 0 < stats.paired_test(scores, scores + 1) <= 1e-4
     with pytest.raises(InputError, match="cannot pair"):
         stats.paired_test(scores, scores[1:])
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ctlib import InputError, stats
+from ctlib import stats
 from ctlib.stats import information
 
 
@@ -38,14 +38,6 @@ def test_shuffled_pairs_show_the_bias_of_bins():
     bins, n = 7, 400
     bias = (bins - 1) ** 2 / (2 * n)  # Miller and Madow's.
     assert stats.mutual_information(*gaussian(n)).shuffled == pytest.approx(bias, rel=0.15)
-
-
-def test_subsampling_brings_a_large_group_to_a_small_ones_n():
-    small = np.mean([stats.binned_mi(*gaussian(100, 0, seed)) for seed in range(100)])
-    x, y = gaussian(3000, 0)
-    assert stats.subsampled(stats.binned_mi, x, y, 100) == pytest.approx(small, rel=0.2)
-    with pytest.raises(InputError, match="without replacement"):
-        stats.subsampled(stats.binned_mi, x, y, 3001)
 
 
 def test_the_interval_from_halves_covers_the_estimators_mean():

@@ -13,7 +13,7 @@ def coverage(intervals, truth):
 
 def test_mean_covers_the_truth_for_thirty_skewed_scores():
     rng = np.random.default_rng(0)
-    intervals = [stats.mean(100 * rng.beta(6, 2, 30), seed=i) for i in range(500)]
+    intervals = [stats.mean(100 * rng.beta(6, 2, 30)) for _ in range(500)]
     assert 0.925 <= coverage(intervals, 75) <= 0.975
 
 
@@ -133,3 +133,12 @@ def test_stack_lines_documents_up():
     assert both[1, 0].tolist() == [3, 7]
     with pytest.raises(InputError, match="every document"):
         stats.stack(scores[:3], "kp")
+
+
+def test_no_zero_has_a_sign():
+    assert f"{stats.Estimate(-0.04, -0.076, -0.0004):.3f}" == "−0.040 [−0.076, 0.000]"
+    found = [
+        stats.number(x, spec) for x, spec in [(-0.001, "+.2f"), (0.001, "+.2f"), (-1e-5, ".0%")]
+    ]
+    assert found == ["0.00", "0.00", "0%"]
+    assert stats.number(0.01, "+.2f") == "+0.01"

@@ -11,48 +11,18 @@ def correlated(rng, size, r=0.6, variables=2):
     return rng.multivariate_normal(np.zeros(variables), r + (1 - r) * np.eye(variables), size).T
 
 
-def test_pearson_and_slope_agree_with_scipy():
+def test_correlation_and_slope_agree_with_scipy():
     x, y = correlated(np.random.default_rng(0), 40)
-    found, expected = stats.pearson(x, y), pearsonr(x, y)
-    assert (found.r.value, found.p) == pytest.approx(tuple(expected))
-    assert (found.r.low, found.r.high) == pytest.approx(expected.confidence_interval(), abs=1e-4)
+    assert stats.correlation(x, y) == pytest.approx(pearsonr(x, y).statistic)
     assert stats.slope(x, y) == pytest.approx(linregress(x, y).slope)
 
 
-def test_only_clustered_errors_cover_when_checkpoints_resemble_their_run():
+def test_fishers_test_rejects_equal_correlations_one_time_in_twenty():
     rng = np.random.default_rng(0)
-    runs = np.repeat(np.arange(40), 10)
-    plain, clustered = [], []
-    for _ in range(300):
-        x, y = correlated(rng, 40)[:, runs] + 0.3 * correlated(rng, 400)
-        for covered, r in (plain, stats.pearson(x, y).r), (clustered, stats.pearson(x, y, runs).r):
-            covered.append(r.low < 0.6 < r.high)
-    assert np.mean(plain) < 0.7
-    assert 0.9 < np.mean(clustered) < 0.98
-
-
-def test_tests_of_equal_correlations_reject_one_time_in_twenty():
-    rng = np.random.default_rng(0)
-    p_values = []
-    for _ in range(400):
-        shared, a, b = correlated(rng, 80, variables=3)
-        copies = np.repeat(np.arange(80), 3)
-        p_values.append(
-            [
-                stats.dependent_test(shared, a, b),
-                stats.dependent_test(shared[copies], a[copies], b[copies], runs=copies),
-                stats.fisher_test(stats.pearson(shared, a), stats.pearson(*correlated(rng, 50))),
-            ]
-        )
-    assert np.mean(np.array(p_values) < 0.05, axis=0) == pytest.approx([0.05] * 3, abs=0.03)
-
-
-def test_the_dependent_test_sees_what_fishers_misses():
-    shared, noise, more = np.random.default_rng(0).normal(size=(3, 200))
-    a, b = shared + noise, shared + 1.2 * noise + 0.1 * more
-    assert stats.dependent_test(shared, a, b) < 0.001
-    assert stats.fisher_test(stats.pearson(shared, a), stats.pearson(shared, b)) > 0.05
-    assert stats.dependent_test(shared, a, a) == 1
+    pairs = ([stats.correlation(*correlated(rng, n)) for n in (80, 50)] for _ in range(400))
+    p_values = np.array([stats.fisher_test(first, 80, second, 50) for first, second in pairs])
+    assert np.mean(p_values < 0.05) == pytest.approx(0.05, abs=0.03)
+    assert stats.fisher_test(0.9, 80, 0.5, 50) < 0.001
 
 
 def test_segmented_regression_is_the_best_least_squares_hinge():
@@ -92,9 +62,7 @@ def test_degenerate_data_give_nan():
         stats.correlation(x, flat),
         stats.correlation([], []),
         stats.slope(flat, x),
-        stats.pearson(x, flat).p,
-        stats.pearson(x, x**2, runs=flat).p,
-        stats.dependent_test(x, flat, x),
+        stats.fisher_test(1, 10, 0.5, 10),
         stats.segmented(x, x, knee=50).above,
         stats.segmented(flat, x).knee,
     ]

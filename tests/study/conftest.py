@@ -23,4 +23,4 @@ def trained(tmp_path_factory, tiny):
 
 @pytest.fixture
 def no_training(monkeypatch):
-    monkeypatch.setattr("ctlib.runs.sweep.train_all", lambda *_, **__: pytest.fail("it trained"))
+    monkeypatch.setattr("ctlib.study.study.train_all", lambda *_, **__: pytest.fail("it trained"))

@@ -2,10 +2,10 @@ import json
 import shutil
 
 import pytest
+from ctlib.runs.store import read_table, write_table
 
 from ctlib import corpora
 from ctlib.cli import main
-from ctlib.runs.store import read_table, write_table
 
 
 @pytest.fixture

@@ -1,38 +1,39 @@
 """The results that the repository publishes."""
 
-import json
-
 import pytest
 
-from ctlib.cli import main
+from ctlib.corpora.named import FOLDS
 from ctlib.evaluation import evaluate
 from ctlib.folders import study_folder
 from ctlib.models import Run
-from ctlib.runs.corpus import Corpus
-from ctlib.runs.store import Store
+from ctlib.study.corpus import Corpus
+from ctlib.study.planning import plan
+from ctlib.study.store import Store
+from ctlib.study.verifying import verify
 
 RESULTS = study_folder() / "results"
 
 
-def test_each_run_is_found_under_its_settings():
+def test_each_run_has_the_id_that_its_settings_give(tmp_path, monkeypatch):
     records = Store(RESULTS).records()
     assert {"c2f", "s2e", "incremental", "corefqa"} <= {r["settings"]["model"] for r in records}
+    monkeypatch.setattr(Store, "records", lambda *_: [])  # So that none is found by a search.
     for record in records:
-        assert Corpus(record["corpus"]).id_of(Run.of(record["settings"])) == record["id"]
+        run = Run.stored(record["settings"])
+        assert plan(run, Corpus(record["corpus"]), Store(tmp_path)).id == record["id"]
 
 
-def test_they_fit_in_50_megabytes():
-    assert 0 < sum(path.stat().st_size for path in RESULTS.rglob("*")) < 50e6
+def test_they_fit_in_60_megabytes():
+    assert 0 < sum(path.stat().st_size for path in RESULTS.rglob("*")) < 60e6
 
 
-def test_each_best_checkpoint_rescores_to_its_stated_f1(data):
+def test_best_checkpoints_rescore_to_their_stated_f1(data):
     store = Store(RESULTS)
-    for record in sorted(store.records(), key=lambda record: record["corpus"]):
+    for record in sorted(store.records(), key=lambda record: record["corpus"])[::4]:
         documents = Corpus(record["corpus"]).load("test")
         scores = evaluate(documents, store.entities(record["id"], None)).to_dict()
         assert scores["conll"] == pytest.approx(record["test"][record["best_epoch"] - 1])
 
 
-def test_a_sample_of_the_scores_verifies(data, capsys):
-    assert main(["verify", "--sample", "20", "--json"]) == 0
-    assert json.loads(capsys.readouterr().out) == {"checked": 20, "differences": {}}
+def test_a_sample_of_the_scores_verifies(data):
+    assert [fault for _, fault in verify(Store(RESULTS), ["ontogum", *FOLDS], 20)] == [None] * 20

@@ -2,20 +2,24 @@
 
 import json
 import os
+import runpy
 import shutil
-from dataclasses import asdict, replace
+from dataclasses import replace
+from queue import SimpleQueue
 
 import pandas as pd
 import pytest
 
 from ctlib import InputError, Mention, centering, corpora
 from ctlib.centering import METRICS, Settings
-from ctlib.cli import main
 from ctlib.evaluation import COUNTS, conll_f1
 from ctlib.folders import study_folder
-from ctlib.runs.corpus import Corpus
-from ctlib.runs.predictions import fit_table
+from ctlib.models.pretrained import local_checksum
+from ctlib.predictions import Predictions
 from ctlib.study import NAMED_RUNS, MissingRuns, Run, Scorer, Study, as_system
+from ctlib.study.corpus import Corpus
+from ctlib.study.store import Store
+from ctlib.study.verifying import UNCHECKED, verify
 
 TEST = corpora.load("sample", "test")
 FIRST, LAST = TEST[0].id, TEST[-1].id
@@ -42,7 +46,7 @@ def test_every_way_to_name_the_same_predictions_scores_alike(study, tiny, tmp_pa
     found = study.predictions(tiny())
     systems = {
         "run": tiny(),
-        "settings": asdict(tiny()),
+        "settings": tiny().model_dump(),
         "id": study.id_of(tiny()),
         "name": "weak",
         "jsonlines": write(study, tiny(), tmp_path / "p.jsonl"),
@@ -79,13 +83,13 @@ def test_an_edited_file_of_predictions_is_scored_again(study, tmp_path):
 @pytest.mark.parametrize(
     "system, message",
     [
-        (lambda ds: [()] * (len(ds) - 1), f"no entities for 1 of 3 documents: {LAST}"),
-        (lambda ds: [()] * 4, f"3 documents, {FIRST} to {LAST}, but got 4 items"),
-        (lambda ds: None, "but got NoneType"),
+        (lambda ds: [()] * (len(ds) - 1), f"3 documents, {FIRST} to {LAST}, but got those of 2"),
+        (lambda ds: [()] * 4, f"3 documents, {FIRST} to {LAST}, but got those of 4"),
+        (lambda ds: None, "not None"),
         (lambda ds: [[(0, 1)]] * 3, f"{FIRST}: expected a list of entities"),
         (lambda ds: [[[(0, 1, 2)]]] * 3, f"{FIRST}: expected a list of entities"),
         (lambda ds: [[[(0.0, 1.0)]]] * 3, f"{FIRST}: expected a list of entities"),
-        (lambda ds: [(), (), [[(0, 999)]]], f"{LAST}: .0, 999. is not a span"),
+        (lambda ds: [(), (), [[(0, 999)]]], f".0, 999. is not a span of document {LAST}"),
         ("strnog", "not a file, one of gold, string-match, strong, frozen, weak"),
         ("absent.jsonl", "no such file"),
         (3, "a system is a Run"),
@@ -104,16 +108,16 @@ def test_a_file_that_lacks_a_document_or_a_run_on_other_files_is_refused(study, 
         study.scores({"mine": Study(store=tmp_path).id_of("weak")})
 
 
-def test_a_named_scorer_is_stored_for_every_checkpoint(study, store, tiny, capsys):
-    calls = []
+def test_a_named_scorer_is_stored_for_every_checkpoint(study, store, tiny):
+    calls = SimpleQueue()  # A list would be one of the scorer's inputs.
 
     def sizes(document, entities):
-        calls.append(document.id)
+        calls.put(document.id)
         return {"entities": len(entities), "mentions": sum(map(len, entities))}
 
     def scores(scorer):
-        calls.clear()
-        return study.scores({"run": tiny()}, epochs="all", scorers=[scorer]), len(calls)
+        before = calls.qsize()
+        return study.scores({"run": tiny()}, epochs="all", scorers=[scorer]), calls.qsize() - before
 
     table, made = scores(Scorer(sizes, "sizes", 1))
     assert made == 4 * len(TEST)
@@ -125,9 +129,8 @@ def test_a_named_scorer_is_stored_for_every_checkpoint(study, store, tiny, capsy
     assert set(scores(Scorer(lambda _, entities: 7, "sizes", 1))[0].sizes) == {7}
 
     study.scores({"mine": lambda documents: [()] * len(documents)})
-    assert main(["verify", "--corpus", "sample", "--store", str(store), "--json"]) == 0
-    report = json.loads(capsys.readouterr().out)
-    assert (report["differences"], len(report["unchecked"])) == ({}, 5)
+    faults = [fault for _, fault in verify(Store(store), ["sample"]) if fault]
+    assert faults == [UNCHECKED] * 5
 
 
 @pytest.mark.parametrize(
@@ -206,7 +209,7 @@ def test_no_named_corpus_has_gaps(corpus, request):
     if corpus != "sample":
         request.getfixturevalue("data")
     documents = corpora.load(corpus, "test")
-    assert fit_table(documents, {d.id: d.entities for d in documents})
+    assert Predictions.of(documents, [d.entities for d in documents]).spans_suffice
 
 
 def test_damaged_scores_and_tables_are_computed_again(study, store, tiny):
@@ -226,38 +229,38 @@ def test_a_run_follows_the_weights_of_a_local_encoder(study, store, tiny, tmp_pa
     vectors.write_text("the 2 1 0")
     assert study.id_of(run) != first
 
-    # The name that ctlib 0.1 gave it holds for as long as the file is older than the run.
-    [source], old = store.glob("runs/*"), Corpus("sample").key({"training": 1, **run.changes()})
-    path = source.rename(store / "runs" / f"c2f-static-{old}") / "run.json"
-    record = json.loads(path.read_text()) | {"id": path.parent.name, "settings": asdict(run)}
-    path.write_text(json.dumps(record))
+    # The name that ctlib 0.2 gave it holds for as long as the file has the same content.
+    parts = {"training": 1, **run.identity()}
+    [source] = store.glob("runs/*")
+    record = json.loads((source / "run.json").read_text()) | {"settings": run.model_dump()}
+    del record["weights"]
+
+    def named(parts):
+        [source] = store.glob("runs/*")
+        name = f"c2f-static-{Corpus('sample').key(parts)}"
+        path = source.rename(source.with_name(name)) / "run.json"
+        path.write_text(json.dumps(record | {"id": name}))
+        return path
+
+    path = named(parts | {"weights": [local_checksum(str(vectors))]})
+    assert study.id_of(run) == path.parent.name
+    vectors.write_text("the 0 0 1")
+    assert study.missing([run])
+
+    # That of 0.1 holds for as long as the file is older than the run.
+    path = named(parts)
     assert study.scores({"run": run}).run[0] == path.parent.name
     os.utime(vectors, (0, path.stat().st_mtime + 1))
-    with pytest.raises(MissingRuns):
-        study.scores({"run": run})
-
-
-def test_a_table_follows_the_files_and_named_runs_in_its_key(study, tiny, tmp_path, monkeypatch):
-    path, calls = tmp_path / "words.csv", []
-
-    def compute():
-        calls.append(1)
-        return pd.DataFrame({"calls": [len(calls)]})
-
-    found = []
-    for text, seed in (("a", 0), ("a", 0), ("ab", 0), ("ab", 1)):
-        path.write_text(text)
-        monkeypatch.setitem(NAMED_RUNS, "weak", tiny(seed=seed))
-        found.append(study.table("t", {"file": path, "system": "weak"}, compute).calls[0])
-    assert found == [1, 1, 2, 3]
+    assert study.missing([run])
 
 
 def test_the_manuals_scorer_takes_ten_lines_and_is_stored(tmp_path, monkeypatch):
     page = (study_folder() / "book/manual/extending.md").read_text("utf-8")
-    cell, names = page.split("```python\n")[1].partition("```")[0], {}
+    cell = page.split("```python\n")[1].partition("```")[0]
     assert len([line for line in cell.splitlines() if line]) <= 10
     monkeypatch.chdir(tmp_path)
-    exec(cell, names)
+    (tmp_path / "cell.py").write_text(cell)
+    names = runpy.run_path(str(tmp_path / "cell.py"))
     first, second, _, fourth = (Mention(word, word) for word in TEST[0].sentence_starts[:4])
     assert names["nearby"](TEST[0], [(first, second, fourth)]) == 50
     assert len(list(tmp_path.glob("store/scores/*/nearby-*"))) == 2
