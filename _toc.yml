@@ -30,6 +30,7 @@ parts:
       - file: book/manual/resolvers
       - file: book/manual/clusters
       - file: book/manual/commands
+      - file: book/manual/api
       - file: book/manual/stored
       - file: book/manual/statistics
       - file: book/manual/benchmarks

@@ -1,10 +1,22 @@
-// Draw each interactive chart in place of its static figure, which stays for print.
+// Draw each interactive chart in place of its still picture. Only such pages load Vega.
+const vegaAddress = new URL("vega.js", document.currentScript.src);
+
+async function drawChart(chart) {
+  const live = chart.appendChild(document.createElement("div"));
+  const spec = JSON.parse(chart.dataset.chart);
+  const { view } = await vegaEmbed(live, spec, { actions: false, renderer: "svg" });
+  chart.classList.add("live");
+  // Vega shows a tooltip when a pointer moves, and a finger that taps does not move.
+  view.addEventListener("click", (event, item) => {
+    view.tooltip()(view, event, item, item?.tooltip);
+  });
+}
+
 addEventListener("DOMContentLoaded", () => {
-  for (const chart of document.querySelectorAll(".report .chart")) {
-    chart.parentElement.classList.add("live");
-    const spec = JSON.parse(chart.dataset.chart);
-    // Stacked charts cannot follow their container, so leave them room for their labels.
-    for (const part of spec.vconcat ?? []) part.width = chart.parentElement.clientWidth - 185;
-    vegaEmbed(chart, spec, { actions: false, renderer: "svg" });
-  }
+  const charts = document.querySelectorAll(".chart[data-chart]");
+  if (charts.length === 0) return;
+  const script = document.createElement("script");
+  script.src = vegaAddress;
+  script.onload = () => charts.forEach(drawChart);
+  document.head.append(script);
 });

@@ -5,18 +5,23 @@ import re
 import shutil
 import subprocess
 import sys
+from multiprocessing.pool import ThreadPool
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import yaml
 
+from ctlib.book import pages
+from ctlib.book.executing import execute, find
 from ctlib.book.parameters import distribute, notebooks, with_values
 from ctlib.errors import InputError
+from ctlib.files import scratch
 
-COLOUR = re.compile(r"\x1b\[[\d;]*m")
-PYTHON_WARNING = re.compile(r":\d+: (\w*Warning: .*)")
+AT_ONCE = 2  # Chapters. Each may take over 1 GB.
+LISTED = re.compile(r"^ *- file: book/([^/\s]+?)(?:\.ipynb)?\n", re.MULTILINE)
+# This build holds every TeX package and its own glyphs, so it fetches nothing more.
+MATHJAX = Path(sys.prefix, "lib", "mathjax", "es5", "tex-svg-full.js")
 
 
 def build(
@@ -24,115 +29,97 @@ def build(
     chapter: str | None = None,
     folder: str | PathLike[str] = ".",
 ) -> Path:
-    """Build the study in `folder` into `_build/html`, and return its front page.
+    """Build the chapters that `_toc.yml` lists into `_build/html`, and return the front page.
 
     With `chapter`, build that one alone into `_build/<chapter>`, and leave the book as it is.
     """
+    import nbformat
+
     root = Path(folder)
     if not (root / "_toc.yml").is_file():
         raise InputError("no _toc.yml here: run this in a study's folder, or see `ctlib new`")
-    chapters = {path.stem: path for path in notebooks(root)}
-    if chapter is not None and chapter not in chapters:
-        raise InputError(f"no chapter {chapter!r}; there are: {', '.join(chapters)}")
-    parameters = distribute(Path(params) if params else None, chapters.values())
-    names = [chapter] if chapter else list(chapters)
+    values = distribute(Path(params) if params else None, root)
+    contents, names, whole = _contents(root, chapter)
+    sources = {name: with_values(find(name, root), values[name]) for name in names}
 
+    def run(name: str) -> tuple[str, Any]:
+        print(f"Executing {name}", file=sys.stderr)
+        return name, execute(nbformat.from_dict(sources[name]), find(name, root), root)
+
+    with ThreadPool(min(AT_ONCE, os.cpu_count() or 1)) as pool:
+        finished = dict(pool.imap_unordered(run, names))
+    executed = {name: finished[name] for name in names}
+
+    print("Building the pages", file=sys.stderr)
     target = root / "_build" / (chapter or "html")
-    target.parent.mkdir(exist_ok=True)
-    with TemporaryDirectory(prefix="staging-", dir=target.parent) as temporary:
-        stage = Path(temporary).resolve()
-        _stage(root, stage, chapter)
-        for number, name in enumerate(names, 1):
-            print(f"Executing {name} ({number} of {len(names)})", file=sys.stderr)
-            _execute(chapters[name], parameters[name], root, stage / "book" / f"{name}.ipynb")
-        print("Building the pages", file=sys.stderr)
-        _render(stage)
-
+    with scratch(target.parent.resolve()) as stage:
+        _stage(root, stage, contents, executed)
+        _render(stage, whole)
+        for name in names:
+            nbformat.write(sources[name], stage / f"_build/html/_sources/book/{name}.ipynb")
+            if chapter is None:
+                nbformat.write(executed[name], root / f"book/{name}.ipynb")
         if target.exists():
             target.rename(stage / "previous")
-        (stage / "_build" / "html").rename(target)
-        if chapter is None:
-            for name in names:
-                shutil.copy(stage / "book" / f"{name}.ipynb", root / "book")
+        (stage / "_build/html").rename(target)
     return target / "index.html"
 
 
-def _stage(root: Path, stage: Path, chapter: str | None) -> None:
-    """Copy the book's sources. For one chapter, shorten the contents to it."""
-    shutil.copytree(root / "book", stage / "book", ignore=shutil.ignore_patterns("*.ipynb"))
-    for name in ("_config.yml", "_toc.yml"):
-        shutil.copy(root / name, stage)
-    if chapter is None:
-        return
-    pages = [{"file": "book/references"}] if (root / "book/references.md").exists() else []
-    contents = {"format": "jb-book", "root": f"book/{chapter}"}
-    (stage / "_toc.yml").write_text(
-        yaml.dump(contents | {"chapters": pages} if pages else contents)
-    )
-    config = yaml.safe_load((root / "_config.yml").read_bytes())
-    absent_pages = ["myst.xref_missing", "ref.doc", "ref.ref", "ref.term", "ref.eq"]
-    config["sphinx"]["config"]["suppress_warnings"] = absent_pages
-    (stage / "_config.yml").write_text(yaml.dump(config))
+def _contents(root: Path, chapter: str | None) -> tuple[str, list[str], bool]:
+    """The text of `_toc.yml` for this build, its chapters, and whether every page is in it."""
+    if chapter is not None:
+        shared = [{"file": "book/glossary"}, {"file": "book/references"}]
+        alone = {"format": "jb-book", "root": f"book/{chapter}", "chapters": shared}
+        return yaml.dump(alone), [chapter], False
+    listed = yaml.dump(yaml.safe_load((root / "_toc.yml").read_bytes()))
+    contents, names = listed, []
+    for line in LISTED.finditer(listed):
+        if line[1] in notebooks(root):
+            names.append(line[1])
+        elif not (root / f"book/{line[1].removesuffix('.md')}.md").exists():
+            print(f"Left out {line[1]}, which has no notebook", file=sys.stderr)
+            contents = contents.replace(line[0], "")
+    return contents, names, contents == listed
 
 
-def _execute(notebook: Path, parameters: dict[str, Any], root: Path, output: Path) -> None:
-    """Run one chapter. Its progress goes to the terminal, and stays off the page."""
+def _stage(root: Path, stage: Path, contents: str, executed: dict[str, Any]) -> None:
+    """Write all that Sphinx reads."""
     import nbformat
-    import papermill
-    from jupyter_client import AsyncKernelManager
-    from jupyter_client.kernelspec import KernelSpecManager
-    from nbclient.exceptions import DeadKernelError
 
-    class OwnKernel(AsyncKernelManager):
-        """This very Python. A kernel called python3 in the user's home would win over it."""
+    shutil.copytree(root / "book", stage / "book", ignore=shutil.ignore_patterns("*.ipynb"))
+    shutil.copy(root / "_config.yml", stage)
+    (stage / "_toc.yml").write_text(contents, "utf-8")
+    for page in stage.glob("book/**/*.md"):
+        if page.relative_to(stage).with_suffix("").as_posix() in contents:
+            page.write_text(pages.fill(page.read_text("utf-8-sig"), executed), "utf-8")
+    for name, notebook in executed.items():
+        copy = nbformat.from_dict(notebook)
+        pages.embed_charts(copy)
+        nbformat.write(copy, stage / f"book/{name}.ipynb")
+    if pages.CHART in str(executed):
+        import vl_convert
 
-        def __init__(self, **options: Any) -> None:
-            options["kernel_spec_manager"] = KernelSpecManager(kernel_dirs=[])
-            super().__init__(**options | {"kernel_name": "python3"})
-
-    try:
-        executed = papermill.execute_notebook(
-            nbformat.read(notebook, as_version=4),
-            None,
-            parameters,
-            cwd=root,
-            progress_bar=False,
-            stderr_file=sys.stderr,
-            extra_arguments=["--log-level=CRITICAL"],
-            kernel_manager_class=OwnKernel,
-        )
-    except papermill.PapermillExecutionError as error:
-        if error.ename == "InputError":
-            raise InputError(f"the chapter failed: {error.evalue}", notebook) from None
-        print(*error.traceback, sep="\n", file=sys.stderr)
-        raise InputError(f"the chapter failed: {error.ename}: {error.evalue}", notebook) from None
-    except DeadKernelError:
-        raise InputError("the chapter failed: its kernel died", notebook) from None
-
-    # In a downloaded page, papermill's own cell would silently override the reader's edits.
-    tagged = {tag: cell for cell in executed.cells for tag in cell.metadata.get("tags", [])}
-    if "injected-parameters" in tagged and "parameters" in tagged:
-        executed.cells.remove(tagged["injected-parameters"])
-        tagged["parameters"].source = with_values(tagged["parameters"].source, parameters)
-    for cell in executed.cells:
-        for stream in [out for out in cell.get("outputs", []) if out.get("name") == "stderr"]:
-            # The terminal has shown it. A library may warn of much that does not harm a result.
-            if os.environ.get("CTLIB_STRICT") and (warning := PYTHON_WARNING.search(stream.text)):
-                raise InputError(f"the chapter failed: {warning[1]}", notebook)
-            cell.outputs.remove(stream)
-    executed.metadata.papermill.update(input_path=f"notebooks/{notebook.name}")
-    nbformat.write(executed, output)
+        # In a function, so that its names do not meet those of Sphinx's scripts.
+        bundle = f"(() => {{{vl_convert.javascript_bundle()}\n}})();"
+        (stage / "book/assets/vega.js").write_text(bundle, "utf-8")
 
 
-def _render(stage: Path) -> None:
+def _render(stage: Path, whole: bool) -> None:
+    config = yaml.safe_load((stage / "_config.yml").read_bytes())
+    if not whole:
+        config["sphinx"]["config"].setdefault("suppress_warnings", []).append("myst.xref_missing")
+    if MATHJAX.is_file():  # Outside the conda environment, pages load MathJax online.
+        shutil.copy(MATHJAX, stage / "book/assets")
+        config["sphinx"]["config"]["mathjax_path"] = MATHJAX.name
+    (stage / "_config.yml").write_text(yaml.dump(config), "utf-8")
+
     jupyter_book = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
     arguments = ["build", str(stage), "--all", "--warningiserror", "--keep-going", "-n", "-q"]
-    result = subprocess.run([*jupyter_book, *arguments], capture_output=True, text=True)
+    plain = os.environ | {"NO_COLOR": "1"}
+    result = subprocess.run([*jupyter_book, *arguments], capture_output=True, text=True, env=plain)
     if result.returncode:
         # Sphinx's own messages come before the traceback of Jupyter Book's wrapper.
         messages = result.stderr.split("Traceback (most recent call last)")[0].strip()
-        messages = COLOUR.sub("", messages or result.stderr).replace(f"{stage}/", "")
         error = InputError("the pages failed to build:")
-        for line in messages.splitlines():
-            error.add_note(line)
+        error.add_note((messages or result.stderr).replace(f"{stage}/", ""))
         raise error

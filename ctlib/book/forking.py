@@ -8,35 +8,8 @@ from pathlib import Path
 
 from ctlib.book.contents import study_files
 from ctlib.errors import InputError
+from ctlib.files import scratch
 from ctlib.folders import study_folder
-
-README = """\
-# A study of Centering Theory and coreference
-
-A copy of the `ctlib` study, to change as you like.
-
-To edit the notebooks, in an environment that micromamba, mamba or conda creates in `.venv`:
-
-```sh
-make lab
-```
-
-To build `_build/html/index.html` with the settings in `params/published.yml`:
-
-```sh
-make book
-```
-
-`book/manual/forking.md` goes on to a published site.
-
-| Path | Holds |
-|---|---|
-| `notebooks/` | The chapters. List a new one in `_toc.yml` as `book/NAME` |
-| `book/` | Prose pages and the bibliography |
-| `params/` | Settings: a top-level key goes to every chapter that declares it |
-| `results/` | The published scores and predictions. Your own runs go to `store/` |
-| `requirements.txt` | Where `make` gets `ctlib`. Use a git URL before you share this copy |
-"""
 
 
 def fork(folder: str | PathLike[str]) -> Path:
@@ -44,11 +17,14 @@ def fork(folder: str | PathLike[str]) -> Path:
     source, target = study_folder(), Path(folder)
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise InputError("already exists and is not an empty folder", target)
-    for path in study_files(source):
-        (target / path).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source / path, target / path)
-    (target / "README.md").write_text(README, encoding="utf-8")
-    (target / "requirements.txt").write_text(f"{_requirement()}\n", encoding="utf-8")
+    with scratch(target) as draft:  # A full disk leaves no half of a study.
+        for path in study_files(source):
+            (draft / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source / path, draft / path)
+        shutil.copyfile(Path(__file__).with_name("fork_readme.md"), draft / "README.md")
+        (draft / "requirements.txt").write_text(f"{_requirement()}\n", encoding="utf-8")
+        for part in list(draft.iterdir()):
+            part.rename(target / part.name)
     return target
 
 

@@ -4,229 +4,172 @@ Papermill only warns of a name it does not know, and never checks a type. Both a
 """
 
 import ast
-import inspect
 import json
-import re
 import sys
-import typing
 import warnings
-from collections.abc import Iterable, Mapping, MutableMapping
-from difflib import get_close_matches
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import TypeAdapter, ValidationError
 
 from ctlib.errors import InputError
-from ctlib.folders import study_folder
+from ctlib.folders import study_folder, study_root
+from ctlib.options import suggestion
 
-Types = Mapping[str, str]
+Values = dict[str, Any]
+PASSED = str | int | float | list | dict | None  # All that papermill can put in a notebook.
 
 
-def check_parameters(chapter: str, namespace: MutableMapping[str, Any]) -> dict[str, Any]:
+def check_parameters(chapter: str, namespace: Values) -> Values:
     """Check what papermill passed to a chapter, and return all its parameters.
 
-    Call `check_parameters("name", globals())` in the cell after the parameters. A section of a
-    params file that is named after this chapter is applied. Other chapters' sections and
-    parameters are ignored, so that `papermill -f` takes the files that `ctlib book -f` does.
-    In a plain script, the parameters are the annotated names so far.
+    Call `check_parameters("name", globals())` in the cell after the parameters. A params file's
+    section for this chapter is applied, and what it has for other chapters is ignored.
     """
     # Libraries that import tqdm.auto ask for ipywidgets, in a warning that shows a local path.
     warnings.filterwarnings("ignore", "IProgress not found")
-
-    if "In" in namespace:  # IPython's record of the cells that have run.
-        types, injected = _from_cells(namespace["In"])
-    else:
-        types = _from_script(namespace)
-        injected = [chapter] if isinstance(namespace.get(chapter), dict) else []
-
+    types = namespace.get("__annotations__", {})
     values = {name: namespace[name] for name in types}
-    others = _study_names() - types.keys() if injected else set()
-    ignored = []
-    for name in injected:
-        if name == chapter and name not in types:
-            values |= _section(name, namespace[name])
-        elif name in others:
-            ignored.append(name)
-        else:
-            values[name] = namespace[name]
-    _check(chapter, types, values)
+    undeclared = {name: namespace[name] for name in _passed(namespace) - types.keys()}
+    section = _section(chapter, undeclared.pop(chapter, None))
+    if section:
+        print(f"The section {chapter!r} has the last word on {', '.join(section)}", file=sys.stderr)
+    ignored = undeclared and sorted(undeclared.keys() & _known_names(study_root()))
     if ignored:
         print(f"Ignored, as they are for other chapters: {', '.join(ignored)}", file=sys.stderr)
+    values |= {name: value for name, value in undeclared.items() if name not in ignored}
+    values = _checked(chapter, types, values | section)
     namespace.update(values)
     return values
 
 
-def notebooks(folder: Path) -> list[Path]:
-    """The chapters of the study in `folder`."""
-    return sorted(folder.glob("notebooks/*.ipynb"))
+def notebooks(root: Path) -> dict[str, Path]:
+    """The notebooks of the study in `root`, by name."""
+    return {path.stem: path for path in sorted(root.glob("notebooks/*.ipynb"))}
 
 
-def distribute(file: Path | None, chapters: Iterable[Path]) -> dict[str, dict[str, Any]]:
-    """Read a params file, and give each chapter its checked share.
+def open_study() -> Path:
+    """The study in the working folder, or else the published one."""
+    return study_root() if notebooks(study_root()) else study_folder()
 
-    A top-level key goes to every chapter that declares it. A key that is a chapter's name holds
-    that chapter's own, which win, unless the chapter has a parameter of that name.
-    """
-    given = _read(file) if file else {}
-    types = {}
-    for path in chapters:
-        cell = parameters_cell(path)
-        types[path.stem] = _declared(cell)
-        # Such a chapter would silently keep its defaults.
-        if given and not types[path.stem] and re.search(r"^\w", cell, re.MULTILINE):
-            raise InputError("each parameter must be written like `window: int = 10`", path)
-    known = {*types, *(name for names in types.values() for name in names)}
+
+def read_parameters(file: Path | None, chapter: str | None = None) -> Values:
+    """Check a params file, and return its top-level keys, or the share of one chapter."""
+    shares = distribute(file, open_study())
+    if chapter is None:
+        return _read(file) if file else {}
+    return shares.get(chapter, {})
+
+
+def distribute(file: Path | None, root: Path) -> dict[str, Values]:
+    """Each chapter's checked share of a params file: the keys it declares, then its section."""
+    if file is None:
+        return {chapter: {} for chapter in notebooks(root)}
+    given = _read(file)
+    known = _known_names(root)
+    for name in given.keys() - known:
+        raise InputError(f"no chapter has a parameter {name!r}{suggestion(str(name), known)}", file)
     shares = {}
-    try:
-        for name in given:
-            if name not in known:
-                raise InputError(f"no chapter has a parameter {name!r}{_hint(name, known)}")
-        for chapter, names in types.items():
-            shared = {name: value for name, value in given.items() if name in names}
-            own = {} if chapter in names else given.get(chapter, {})
-            shares[chapter] = shared | _section(chapter, own)
-            _check(chapter, names, shares[chapter])
-    except InputError as error:
-        raise InputError(str(error), file) from None
+    for chapter, path in notebooks(root).items():
+        types = _declared(path)
+        values = {name: given[name] for name in types if name in given}
+        try:
+            if chapter not in types:
+                values |= _section(chapter, given.get(chapter))
+            shares[chapter] = _checked(chapter, types, values)
+        except InputError as error:
+            raise InputError(str(error), file) from None
     return shares
 
 
-def chapter_parameters(chapter: str, file: Path | None) -> dict[str, Any]:
-    """The values that a chapter would run with: its defaults, under those of a params file."""
-    chapters = notebooks(Path()) or notebooks(study_folder())
-    notebook = next((path for path in chapters if path.stem == chapter), None)
-    if notebook is None:
-        raise InputError(f"this study has no notebooks/{chapter}.ipynb")
-    lines = _lines(parameters_cell(notebook), ast.AnnAssign)
-    defaults = {ast.unparse(line.target): ast.literal_eval(line.value) for line in lines}
-    return defaults | distribute(file, chapters)[chapter]
+def with_values(path: Path, values: Values) -> Any:
+    """The notebook at `path`, with these values in place of its parameters' defaults."""
+    import nbformat
+
+    notebook, cell, assignments = _parse(path)
+    lines = "".join(cell["source"]).encode().splitlines(keepends=True)  # `ast` counts in bytes.
+    for name, assignment in reversed(assignments.items()):
+        old = assignment.value
+        if name in values and repr(values[name]) != ast.unparse(old):
+            before = lines[old.lineno - 1][: old.col_offset]
+            after = lines[old.end_lineno - 1][old.end_col_offset :]
+            lines[old.lineno - 1 : old.end_lineno] = [before + repr(values[name]).encode() + after]
+    cell["source"] = b"".join(lines).decode()
+    return nbformat.reads(json.dumps(notebook), as_version=4)
 
 
-def parameters_cell(notebook: Path) -> str:
-    """The source of a notebook's parameters cell, or "" if it has none."""
+def _passed(namespace: Values) -> set[str]:
+    """The names that have been given plain values. Only the first call in a kernel can tell."""
+    from IPython import get_ipython
+
+    shell = get_ipython()
+    if shell is None or "_parameters_checked" in namespace:
+        return set()
+    namespace["_parameters_checked"] = True
+    names = namespace.keys() - shell.user_ns_hidden.keys()
+    return {name for name in names if name[0] != "_" and isinstance(namespace[name], PASSED)}
+
+
+def _parse(path: Path) -> tuple[Any, Any, Values]:
+    """A notebook, its parameters cell, and that cell's assignments by name."""
     try:
-        cells = json.loads(notebook.read_bytes())["cells"]
-    except (ValueError, KeyError, TypeError):
-        raise InputError("this is not a Jupyter notebook", notebook) from None
-    tagged = (cell for cell in cells if "parameters" in cell["metadata"].get("tags", []))
-    return "".join(next(tagged, {"source": ""})["source"])
+        notebook = json.loads(path.read_bytes())
+        tagged = (c for c in notebook["cells"] if "parameters" in c["metadata"].get("tags", []))
+        cell = next(tagged, {"source": ""})
+        lines: list[Any] = ast.parse("".join(cell["source"])).body
+    except (ValueError, SyntaxError, KeyError, TypeError) as error:
+        raise InputError(f"cannot read this notebook's parameters: {error}", path) from None
+    if not all(isinstance(line, ast.AnnAssign) for line in lines):
+        raise InputError("each parameter must be written like `window: int = 10`", path)
+    return notebook, cell, {ast.unparse(line.target): line for line in lines}
 
 
-def with_values(cell: str, values: Mapping[str, Any]) -> str:
-    """The source of a parameters cell, with these values in place of its defaults."""
-    lines = cell.encode().splitlines(keepends=True)  # The parser counts columns in bytes.
-    for line in reversed(_lines(cell, ast.AnnAssign)):
-        name, old = ast.unparse(line.target), line.value
-        if name in values and ast.dump(old) != ast.dump(
-            ast.parse(repr(values[name]), mode="eval").body
-        ):
-            before, after = lines[old.lineno - 1], lines[old.end_lineno - 1]
-            new = (
-                before[: old.col_offset] + repr(values[name]).encode() + after[old.end_col_offset :]
-            )
-            lines[old.lineno - 1 : old.end_lineno] = [new]
-    return b"".join(lines).decode()
+def _declared(path: Path) -> dict[str, str]:
+    _, _, assignments = _parse(path)
+    return {name: ast.unparse(line.annotation) for name, line in assignments.items()}
 
 
-def _from_cells(sources: Iterable[str]) -> tuple[Types, list[str]]:
-    """The types in the last parameters cell, and the names that papermill set after it."""
-    types: Types = {}
-    injected: list[str] = []
-    for source in sources:
-        if source.startswith("# Parameters\n") and not _declared(source):
-            injected = [ast.unparse(line.targets[0]) for line in _lines(source, ast.Assign)]
-        elif found := _declared(source):
-            types, injected = found, []
-    return types, injected
+def _known_names(root: Path) -> set[str]:
+    """The chapters and all their parameters, in this study and in the published one."""
+    paths = {*notebooks(root).values(), *notebooks(study_folder()).values()}
+    return {name for path in paths for name in (path.stem, *_declared(path))}
 
 
-def _from_script(namespace: Mapping[str, Any]) -> Types:
-    lazy = namespace.get("__annotate__")  # From Python 3.14.
-    kinds = lazy(1) if lazy else namespace.get("__annotations__", {})
-    return {
-        name: kind if isinstance(kind, str) else inspect.formatannotation(kind)
-        for name, kind in kinds.items()
-        if name in namespace
-    }
-
-
-def _study_names() -> set[str]:
-    """The chapters and all their parameters, in the study here and in the published one."""
-    paths = [*notebooks(Path()), *notebooks(study_folder())]
-    return {name for path in paths for name in (path.stem, *_declared(parameters_cell(path)))}
-
-
-def _declared(source: str) -> Types:
-    """Each name's type, as source text, if the cell holds annotated assignments only."""
-    lines = _lines(source, ast.AnnAssign)
-    return {ast.unparse(line.target): ast.unparse(line.annotation) for line in lines}
-
-
-def _lines(source: str, kind: type) -> list[Any]:
+def _read(file: Path) -> Values:
     try:
-        lines = ast.parse(source).body
-    except SyntaxError:
-        return []
-    return lines if all(isinstance(line, kind) for line in lines) else []
-
-
-class _Loader(yaml.SafeLoader):
-    """Warns of a repeated key, which PyYAML takes in silence."""
-
-    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        node = super().compose_mapping_node(anchor)
-        names = [key.value for key, _ in node.value]
-        for place, (key, _) in enumerate(node.value):
-            if key.value in names[:place]:
-                line = key.start_mark.line + 1
-                warnings.warn(f"line {line} sets {key.value!r} again, and wins", stacklevel=1)
-        return node
-
-
-def _read(file: Path) -> dict[str, Any]:
-    try:
-        given = yaml.load(file.read_bytes(), _Loader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise InputError(f"not valid YAML: {error.problem}", file, line) from None
-    except yaml.YAMLError:
-        raise InputError("not a text file", file) from None
+        with file.open("rb") as stream:
+            given = yaml.safe_load(stream)
+    except yaml.YAMLError as error:
+        raise InputError(f"not valid YAML: {' '.join(str(error).split())}", file) from None
     if not isinstance(given, dict | None):
         raise InputError("expected lines of the form `name: value`", file)
     return given or {}
 
 
-def _section(chapter: str, section: object) -> dict[str, Any]:
+def _section(chapter: str, section: object) -> Values:
     if not isinstance(section, dict | None):  # None, if all its lines are commented out.
         raise InputError(f"{chapter} must hold that chapter's parameters, not {section!r}")
     return section or {}
 
 
-def _check(chapter: str, types: Types, values: Mapping[str, Any]) -> None:
-    from pydantic import TypeAdapter, ValidationError  # `ctlib new` works without it.
-
+def _checked(chapter: str, types: Mapping[str, Any], values: Values) -> Values:
+    checked = {}
     for name, value in values.items():
         if name not in types:
-            raise InputError(f"{chapter} has no parameter {name!r}{_hint(name, types)}")
-        # The annotation is the notebook's own code, which is about to run in any case.
-        try:
-            kind = eval(types[name], dict(vars(typing)))
-        except NameError:
-            cause = f"the type of {name!r} must be built in or from `typing`, not {types[name]}"
-            raise InputError(f"{chapter}: {cause}") from None
-        cause = f"{chapter}: parameter {name!r} must be {types[name]}, not {value!r}"
+            raise InputError(f"{chapter} has no parameter {name!r}{suggestion(str(name), types)}")
+        place = f"{chapter}: parameter {name!r}"
         if isinstance(value, str) and value.startswith(("[", "{")):
-            advice = f"papermill takes lists and mappings as -y '{name}: {value}'"
-            if kind is object:  # A name or a mapping: papermill cannot read `str | dict`.
-                raise InputError(f"{chapter}: parameter {name!r} is text; {advice}")
-            cause += f"; {advice}"
+            raise InputError(f"{place} is text; papermill takes it as -y '{name}: {value}'")
+        if types[name] in (bool, "bool") and value in ("true", "false"):
+            value = value == "true"
+        adapter = TypeAdapter(types[name])
         try:
-            TypeAdapter(kind).validate_python(value, strict=True)
-        except ValidationError:
-            raise InputError(cause) from None
-
-
-def _hint(name: object, known: Iterable[str]) -> str:
-    close = get_close_matches(str(name), list(known), n=1)
-    return f"; did you mean {close[0]!r}?" if close else ""
+            if adapter.pydantic_complete:  # Or else only the running notebook knows the type.
+                adapter.validate_python(value, strict=True)
+        except ValidationError as error:
+            rule = error.errors()[0]["msg"].lower()
+            raise InputError(f"{place} cannot be {value!r}: {rule}") from None
+        checked[name] = value
+    return checked

@@ -1,59 +1,43 @@
-"""What a chapter shows: figures, tables, computed prose, verdicts and provenance."""
+"""What a chapter shows. Each function makes an ordinary Jupyter output."""
 
-from typing import Any
-
-from ctlib.report import quoted
-from ctlib.report.claims import answer, claim, judge, outcome
+from ctlib.report.claims import MEASURE_NAMES, Claim, verdicts
 from ctlib.report.diagrams import diagram
 from ctlib.report.figures import (
     COLOURS,
     METRIC_NAMES,
     baselines,
-    by_group,
+    chart,
     figure,
     intervals,
     legend,
     use_style,
 )
-from ctlib.report.grid import cost, grid, resampled
-from ctlib.report.provenance import provenance
-from ctlib.report.text import brief, clearly, glue, listing, number, p_value, plain, say, table
+from ctlib.report.runs import available, brief, provenance, setting, stop
+from ctlib.report.text import clearly, finding, listing, p_value, plain, say, table
 
 __all__ = [
     "COLOURS",
+    "MEASURE_NAMES",
     "METRIC_NAMES",
-    "answer",
+    "Claim",
+    "available",
     "baselines",
     "brief",
-    "by_group",
-    "claim",
+    "chart",
     "clearly",
-    "cost",
     "diagram",
     "figure",
-    "glue",
-    "graphs",
-    "grid",
+    "finding",
     "intervals",
-    "judge",
     "legend",
     "listing",
-    "number",
-    "outcome",
     "p_value",
     "plain",
     "provenance",
-    "quoted",
-    "resampled",
     "say",
+    "setting",
+    "stop",
     "table",
     "use_style",
+    "verdicts",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    if name == "graphs":  # One chapter's, and so loaded only on request.
-        from ctlib.experiments.centering_in_a_resolver.graphs import graphs
-
-        return graphs
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -3,40 +3,32 @@
 from collections.abc import Sequence
 
 import matplotlib.pyplot as plt
-from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
-from ctlib.report.figures import BLUE, VERMILION, figure
+from ctlib.report.figures import PALETTE, figure
 
 
 def diagram(
     stages: Sequence[tuple[str, str]], caption: str, back: tuple[int, int, str] | None = None
 ) -> None:
-    """Show stages, each a title and a description, from left to right.
+    """Show stages from the top down, each a title and a description of about 45 characters a line.
 
     `back` draws a labelled arrow from one stage to an earlier one, counting from 0.
     """
-    drawn, axes = plt.subplots(figsize=(7.5, 2.0 if back else 1.4))
-    for x, (title, text) in enumerate(stages):
-        box = FancyBboxPatch((x + 0.1, 0), 0.8, 1, "round,pad=0.02", fc="#EAF3F9", ec=BLUE)
-        axes.add_patch(box)
-        axes.text(x + 0.5, 0.86, title, ha="center", va="center", weight="bold", size=9)
-        axes.text(x + 0.5, 0.38, text, ha="center", va="center", size=8, linespacing=1.3)
-        if x:
-            axes.add_patch(_arrow([(x - 0.09, 0.5), (x + 0.09, 0.5)], "black"))
+    drawn, axes = plt.subplots(figsize=(5, 0.85 * len(stages)))
+    for y, (title, text) in enumerate(stages):
+        axes.fill_between([0, 1], y + 0.1, y + 0.9, facecolor="#EAF3F9", edgecolor=PALETTE[0])
+        axes.text(0.5, y + 0.26, title, ha="center", va="center", weight="bold")
+        axes.text(0.5, y + 0.63, text, ha="center", va="center")
+        if y:
+            axes.annotate("", (0.5, y + 0.13), (0.5, y - 0.13), arrowprops={"arrowstyle": "-|>"})
     alt = " Then ".join(f"{title}: {' '.join(text.split())}." for title, text in stages)
     if back:
         start, end, label = back
-        axes.plot([start + 0.6] * 2 + [end + 0.4], [-0.03, -0.25, -0.25], color=VERMILION, lw=1)
-        axes.add_patch(_arrow([(end + 0.4, -0.25), (end + 0.4, -0.02)], VERMILION))
-        axes.text((start + end + 1) / 2, -0.33, label, ha="center", va="top", size=8)
+        arrow = {"arrowstyle": "-|>", "color": PALETTE[1]}
+        axes.plot([1, 1.06, 1.06], [start + 0.5, start + 0.5, end + 0.5], color=PALETTE[1], lw=1)
+        axes.annotate("", (1, end + 0.5), (1.065, end + 0.5), arrowprops=arrow)
+        axes.text(1.08, (start + end + 1) / 2, label, va="center", rotation=90)
         alt += f" From {stages[start][0]} back to {stages[end][0]}: {label}."
-    axes.set(xlim=(0, len(stages)), ylim=(-0.5 if back else -0.05, 1.05))
+    axes.set(xlim=(-0.01, 1.14), ylim=(len(stages), 0))
     axes.axis("off")
     figure(drawn, caption, alt)
-
-
-def _arrow(ends: list[tuple[float, float]], colour: str) -> FancyArrowPatch:
-    start, end = ends
-    return FancyArrowPatch(
-        start, end, arrowstyle="-|>", mutation_scale=10, shrinkA=0, shrinkB=0, color=colour
-    )

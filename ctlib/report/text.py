@@ -1,32 +1,34 @@
-"""Prose and tables. Only `say` takes markup; everywhere else, text stays text."""
+"""Prose and tables. Only `say` and `finding` take Markdown; everywhere else, text stays text."""
 
-import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import escape
 from numbers import Integral, Real
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from IPython.display import display
 
-from ctlib.stats import Condition, Estimate
+from ctlib.stats import Condition, Estimate, number
 
-INTERVAL = re.compile(r" (\[[−+\d.e%]+, [−+\d.e%]+\])")
+PROSE = 'style="text-align: left"'  # Jupyter sets every cell to the right.
+UNBROKEN = 'style="white-space: nowrap"'
 
 
-def say(markdown: str, name: str | None = None) -> None:
+def say(markdown: str) -> None:
     """Show computed Markdown. Pass whatever a user supplied through `plain` first."""
-    show({"text/markdown": markdown, "text/plain": markdown}, name)
+    show({"text/markdown": markdown, "text/plain": markdown})
 
 
-def glue(**values: object) -> None:
-    """Keep each value as text, for the role `glue:text` to paste into a Markdown cell."""
-    for name, value in values.items():
-        prefix = "application/papermill.record/"  # No viewer shows it where it is made.
-        about = {"scrapbook": {"name": name, "mime_prefix": prefix}}
-        display(_Output({f"{prefix}text/plain": repr(str(value))}), raw=True, metadata=about)
+def finding(markdown: str, headline: str = "", answers: Mapping[str, str] | None = None) -> None:
+    """Show a chapter's finding, in two or three sentences.
+
+    The front page shows the book's first three `headline`s. It also asks questions, by name, and
+    `answers` gives a sentence without numbers for each that this chapter settles.
+    """
+    text = f"> **Finding.** {' '.join(markdown.split())}"
+    data = {"text/markdown": text, "text/plain": text}
+    show(data, finding=markdown, headline=" ".join(headline.split()), answers=answers)
 
 
 def clearly(estimate: Estimate, above: str, below: str, neither: str, level: float = 0) -> str:
@@ -36,26 +38,14 @@ def clearly(estimate: Estimate, above: str, below: str, neither: str, level: flo
 
 
 def plain(text: object) -> str:
-    """Text that Markdown, MyST and HTML leave as it is."""
+    """Text that Markdown and HTML leave as it is."""
     return re.sub(r"[!#$%&*+:<=>@\[\\\]^_`{|}~-]", r"\\\g<0>", " ".join(str(text).split()))
-
-
-def brief(value: object) -> str:
-    """A parameter as text. An absolute path says nothing to a reader, so only its end is kept."""
-    if not isinstance(value, str):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return f"…/{Path(value).name}" if Path(value).is_absolute() else value
 
 
 def listing(items: Iterable[object]) -> str:
     """The items as "a, b and c", or "none"."""
     *most, last = [str(item) for item in items] or ["none"]
     return f"{', '.join(most)} and {last}" if most else last
-
-
-def number(value: float, spec: str = ".1f") -> str:
-    """A number for prose: with a real minus sign, or "undefined"."""
-    return "undefined" if pd.isna(value) else format(value, spec).replace("-", "−")
 
 
 def p_value(p: float) -> str:
@@ -65,45 +55,56 @@ def p_value(p: float) -> str:
     return "< .001" if p < 0.001 else f"= {p:.3f}".replace("0.", ".")
 
 
-def table(frame: pd.DataFrame, caption: str, spec: str = ".1f", name: str | None = None) -> None:
-    """Show a table that scrolls on a phone. Floats and Estimates are formatted by `spec`.
+def table(frame: pd.DataFrame, caption: str, spec: str = ".1f") -> None:
+    """Show a table under its caption. Floats and Estimates are formatted by `spec`."""
+    show_html(caption_html(caption) + table_html(frame, spec), f"{caption}\n{_text(frame, spec)}")
 
-    An index is shown unless it is an unnamed row count.
-    """
-    cells = frame.astype(object).map(lambda value: _cell(value, spec))
+
+def table_html(frame: pd.DataFrame, spec: str = ".1f") -> str:
+    """A table that scrolls on a phone. Its index is shown, unless that is a count of the rows."""
     index = not (isinstance(frame.index, pd.RangeIndex) and frame.index.name is None)
-    html = cells.to_html(index=index, index_names=False, border=0)
+    cells = frame.astype(object).map(cell_html, spec=spec)
+    cells = cells.rename(index=_label, columns=_label)
+    html = cells.to_html(index=index, index_names=False, border=0, escape=False)
     # The theme gives the class "dataframe" colours that ignore its own dark mode.
     html = html.replace(' class="dataframe"', "", 1)
-    prose = any(len(cell) > 40 for cell in cells.to_numpy().flat)
-    text = f"{caption}\n{cells.to_string(index=index)}"
-    show({"text/html": captioned(html, caption, prose), "text/plain": text}, name)
+    return f'<div class="scroll" style="overflow-x: auto" tabindex="0">{html}</div>'
 
 
-def captioned(table: str, caption: str, prose: bool = False, notes: Iterable[str] = ()) -> str:
-    """An HTML table under its caption. The cells of a `prose` table wrap."""
-    table = INTERVAL.sub(r" <small>\1</small>", table)
-    return (
-        f'<figure class="report{" prose" * prose}"><figcaption>{escape(caption)}</figcaption>'
-        f'<div class="scroll" tabindex="0">{table}</div>'
-        + "".join(f'<p class="figures">{escape(note)}</p>' for note in notes)
-        + "</figure>"
-    )
+def cell_html(value: Any, spec: str) -> str:
+    """A number stays on one line, an interval may go below it, and prose wraps."""
+    text = escape(" ".join(_cell(value, spec).split()))
+    if isinstance(value, Estimate):
+        return re.sub(r"\[.*\]", rf"<small {UNBROKEN}>\g<0></small>", text)
+    if len(text) > 24:
+        return f'<div style="text-align: left; min-width: 10em">{text}</div>'
+    return f"<span {UNBROKEN}>{text}</span>"
 
 
-def show(data: dict[str, Any], name: str | None = None, **metadata: Any) -> None:
-    """Display an output. With a `name`, MyST-NB's glue can paste it elsewhere."""
-    if name:
-        metadata["scrapbook"] = {"name": name, "mime_prefix": ""}  # MyST-NB's glue.
-    if "text/html" in data:  # A dollar sign in a user's text must not start mathematics.
-        data = data | {"text/html": f'<div class="mathjax_ignore">{data["text/html"]}</div>'}
-    display(_Output(data), raw=True, metadata=metadata)
+def caption_html(caption: str) -> str:
+    return f'<p class="caption" style="font-size: 0.9em; text-align: left">{escape(caption)}</p>'
 
 
-class _Output(dict):
-    def __str__(self) -> str:
-        """What `display` prints when a chapter runs as a plain script."""
-        return self.get("text/plain", "")
+def show_html(html: str, text: str, **records: Any) -> None:
+    show({"text/html": enclosed(html), "text/plain": text}, **records)
+
+
+def enclosed(html: str) -> str:
+    """A dollar sign in a user's text must not start mathematics."""
+    return f'<div class="report mathjax_ignore tex2jax_ignore">{html}</div>'
+
+
+def show(data: dict[str, Any], **records: Any) -> None:
+    """Display an output. The `records` go in its metadata, where the book's build finds them."""
+    display(data, raw=True, metadata={kind: record for kind, record in records.items() if record})
+
+
+def _label(name: object) -> str:
+    return escape(str(name))
+
+
+def _text(frame: pd.DataFrame, spec: str) -> str:
+    return frame.astype(object).map(_cell, spec=spec).to_string()
 
 
 def _cell(value: Any, spec: str) -> str:
@@ -113,4 +114,4 @@ def _cell(value: Any, spec: str) -> str:
         return "–"
     if isinstance(value, bool) or not isinstance(value, Real):
         return str(value)
-    return format(value, "," if isinstance(value, Integral) else spec).replace("-", "−")
+    return number(float(value), ",.0f" if isinstance(value, Integral) else spec)

@@ -21,7 +21,7 @@ def wheel(folder, kind):
 def test_a_wheel_writes_the_whole_study_outside_the_checkout(tmp_path):
     wheel(tmp_path, "standard").extractall(tmp_path / "site")
     (tmp_path / "site/ctlib/_study/params/marker.yml").touch()
-    command = [sys.executable, "-c", "from ctlib.cli import main; main(['new', 'mine'])"]
+    command = [sys.executable, "-c", "from ctlib.book import fork; fork('mine')"]
     subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": "site"}, check=True)
     assert set(study_files(tmp_path / "mine")) == {*study_files(ROOT), Path("params/marker.yml")}
     assert (tmp_path / "mine/notebooks/strong_vs_weak.ipynb").is_file()
@@ -55,7 +55,6 @@ def test_a_fork_opens_in_jupyterlab_and_commits_no_weights(tmp_path):
 
     fork(tmp_path)
     assert ".venv/bin/jupyter lab" in run("make", "--dry-run", "lab", "INSTALLER=conda").stdout
-    assert (Path(sys.prefix) / "share/jupyter/labextensions/jupyterlab-myst").is_dir()
     own = ["results/runs/x/model/weights.safetensors", "results/unfinished/x/1.json"]
     run("git", "init")
     assert run("git", "check-ignore", "results/runs/x/run.json", *own).stdout.split() == own

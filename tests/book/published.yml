@@ -1,0 +1,175 @@
+# Each claim of the published book, by chapter: for each measure, its verdict and each
+# condition's "value low high", to the digits that the book prints.
+centering_in_a_resolver:
+  "11a":
+    "":
+      verdict: holds
+      estimates:
+        - 3.78 3.37 4.20  # s2e+se − s2e > 0
+  "11b":
+    "":
+      verdict: undecided
+      estimates:
+        - -0.18 -0.49 0.12  # s2e+se_ct − s2e+se > 0
+  "12a":
+    "":
+      verdict: holds
+      estimates:
+        - 2.79 2.29 3.29  # Gain on clusters with a pronoun > 0
+  "12b":
+    "":
+      verdict: fails
+      estimates:
+        - 6.48 5.15 7.81  # Gain on GAP < 0.5
+  "13":
+    "":
+      verdict: undecided
+      estimates:
+        - 0.71 -0.14 1.56  # Gain on formal − gain on informal > 0
+  "14":
+    "":
+      verdict: fails
+      estimates:
+        - -0.111 -0.175 -0.046  # Slope of the gain on spread > 0
+embeddings:
+  "5":
+    paper:
+      verdict: holds
+      estimates:
+        - 0.023 0.005 0.041  # r: contextual − static > 0
+        - 0.042 0.020 0.063  # r: contextual − one-hot > 0
+    calibrated:
+      verdict: holds
+      estimates:
+        - 0.209 0.092 0.327  # r: contextual − static > 0
+        - 0.417 0.203 0.632  # r: contextual − one-hot > 0
+  "6a":
+    paper:
+      verdict: holds
+      estimates:
+        - 0.14 0.03 0.25  # Share by epoch 2: contextual − static > 0
+        - 0.10 0.01 0.18  # Share by epoch 2: contextual − one-hot > 0
+    calibrated:
+      verdict: undecided
+      estimates:
+        - 0.01 -0.49 0.51  # Share by epoch 2: contextual − static > 0
+        - -0.47 -1.09 0.16  # Share by epoch 2: contextual − one-hot > 0
+  "6b":
+    paper:
+      verdict: undecided
+      estimates:
+        - -1.4 -4.6 1.9  # At epoch 1: one-hot − static > 0
+    calibrated:
+      verdict: undecided
+      estimates:
+        - -2.0 -4.3 0.4  # At epoch 1: one-hot − static > 0
+  "7":
+    paper:
+      verdict: fails
+      estimates:
+        - 1.6 -0.7 4.0  # Slope: contextual − static < 0
+        - 2.5 0.6 4.3  # Slope: contextual − one-hot < 0
+    calibrated:
+      verdict: fails
+      estimates:
+        - 4.6 1.7 7.5  # Slope: contextual − static < 0
+        - 2.3 -0.6 5.2  # Slope: contextual − one-hot < 0
+  "8":
+    paper:
+      verdict: undecided
+      estimates:
+        - 0.039 -0.128 0.206  # MI: contextual − static < 0
+        - 0.135 -0.021 0.291  # MI: contextual − one-hot < 0
+    calibrated:
+      verdict: undecided
+      estimates:
+        - 0.074 -0.040 0.188  # MI: contextual − static < 0
+        - 0.066 -0.049 0.180  # MI: contextual − one-hot < 0
+recency:
+  "9":
+    paper:
+      verdict: fails
+      estimates:
+        - -0.038 -0.076 -0.000  # Gain in r > 0
+        - -0.207 -0.353 -0.061  # Gain in MI > 0
+    calibrated:
+      verdict: undecided
+      estimates:
+        - -0.001 -0.063 0.060  # Gain in r > 0
+        - -0.042 -0.178 0.094  # Gain in MI > 0
+  "10":
+    "":
+      verdict: holds
+      estimates:
+        - 8.8 0.8 16.7  # Causal − list or contrast > 0
+scaling:
+  "3":
+    paper:
+      verdict: holds
+      estimates:
+        - 0.918 0.904 0.931  # r > 0
+        - 0.990 0.854 1.125  # MI − MI of shuffled pairs > 0
+    calibrated:
+      verdict: holds
+      estimates:
+        - 0.816 0.759 0.873  # r > 0
+        - 0.551 0.423 0.680  # MI − MI of shuffled pairs > 0
+  "4":
+    paper:
+      verdict: fails
+      estimates:
+        - 0.172 0.062 0.282  # Slope above 50 − ¼ slope below < 0
+    calibrated:
+      verdict: fails
+      estimates:
+        - 0.245 0.111 0.379  # Slope above 50 − ¼ slope below < 0
+strong_vs_weak:
+  "1":
+    paper:
+      verdict: holds
+      estimates:
+        - 82.8 81.9 83.7  # Gold ¬NOCB > 50
+        - 78.3 77.1 79.4  # Gold Cheap > 50
+        - 69.9 68.0 71.7  # Gold Coherence > 50
+        - 79.9 78.7 81.2  # Gold Salience > 50
+        - 81.9 80.9 83.0  # Gold KP > 50
+        - 75.2 73.5 76.9  # Gold Transition > 50
+    calibrated:
+      verdict: holds
+      estimates:
+        - 75.0 73.5 76.6  # Gold ¬NOCB > 50
+        - 68.8 67.2 70.4  # Gold Cheap > 50
+        - 61.8 60.0 63.6  # Gold Coherence > 50
+        - 71.7 69.9 73.6  # Gold Salience > 50
+        - 74.7 72.8 76.5  # Gold KP > 50
+        - 68.2 66.0 70.4  # Gold Transition > 50
+  "2a":
+    paper:
+      verdict: holds
+      estimates:
+        - -1.9 -2.9 -0.9  # Grammatical, CO: strong − gold < 2
+        - -1.1 -1.9 -0.2  # Grammatical, IS: strong − gold < 2
+        - -1.8 -2.8 -0.9  # Semantic, CO: strong − gold < 2
+        - -1.2 -2.0 -0.3  # Semantic, IS: strong − gold < 2
+    calibrated:
+      verdict: holds
+      estimates:
+        - -12.5 -15.7 -9.4  # Grammatical, CO: strong − gold < 2
+        - -9.9 -11.8 -8.0  # Grammatical, IS: strong − gold < 2
+        - -12.5 -15.3 -9.7  # Semantic, CO: strong − gold < 2
+        - -9.7 -11.6 -7.7  # Semantic, IS: strong − gold < 2
+  "2b":
+    paper:
+      verdict: holds
+      estimates:
+        - 15.1 13.1 17.1  # Grammatical, CO: strong − weak > 5
+        - 13.6 11.7 15.5  # Grammatical, IS: strong − weak > 5
+        - 15.2 13.3 17.1  # Semantic, CO: strong − weak > 5
+        - 13.6 11.8 15.5  # Semantic, IS: strong − weak > 5
+    calibrated:
+      verdict: undecided
+      estimates:
+        - 7.9 5.3 10.6  # Grammatical, CO: strong − weak > 5
+        - 7.7 5.0 10.3  # Grammatical, IS: strong − weak > 5
+        - 8.0 5.3 10.7  # Semantic, CO: strong − weak > 5
+        - 8.0 5.3 10.7  # Semantic, IS: strong − weak > 5
