@@ -24,8 +24,10 @@ class Mention:
 
     @classmethod
     def of(cls, words: Collection[int], head: int | None = None) -> "Mention":
-        """The mention that has just these words."""
+        """The mention that has just these words, each given once."""
         start, end = min(words), max(words)
+        if len(words) > end - start:
+            return cls(start, end, (), head)
         return cls(start, end, tuple(sorted(set(range(start, end)).difference(words))), head)
 
     @property
@@ -180,9 +182,10 @@ def reorder(document: Document, order: Sequence[int]) -> Document:
                 entities[number].append(Mention(new[m.start], new[end], gaps, head))
     syntax, arguments = document.syntax, document.arguments
     if syntax:
-        tags = map(pick, (syntax.lemmas, syntax.upos, syntax.xpos, syntax.features))
-        heads = pick(new, pick(syntax.heads))
-        syntax = Syntax(*tags, heads, pick(syntax.relations), syntax.source)
+        lemmas, upos, xpos = pick(syntax.lemmas), pick(syntax.upos), pick(syntax.xpos)
+        features, relations = pick(syntax.features), pick(syntax.relations)
+        heads = tuple([new[head] for head in pick(syntax.heads)])
+        syntax = Syntax(lemmas, upos, xpos, features, heads, relations, syntax.source)
     if arguments:
         kept = [a for a in arguments if a.start in new]
         arguments = tuple(sorted(Argument(new[s], new[cut(s, e)], label) for s, e, label in kept))

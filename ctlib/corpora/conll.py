@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
@@ -48,7 +48,7 @@ def _documents(lines: Iterable[Line]) -> Iterator[tuple[Line, str, Sentences]]:
     sentences: Sentences = [[]]
     for line in lines:
         text = line.text.strip()
-        mark = _MARK.match(text)
+        mark = text.startswith("#") and _MARK.match(text)
         if mark and mark[1] == "end":
             if begun or sentences[0]:
                 yield begun or line, header, sentences
@@ -62,7 +62,7 @@ def _documents(lines: Iterable[Line]) -> Iterator[tuple[Line, str, Sentences]]:
             if sentences[-1]:
                 sentences.append([])
         elif text[0] != "#" or _HASH_WORD.fullmatch(text):
-            line.cells = [cell.strip() for cell in text.split("\t" if "\t" in text else None)]
+            line.cells = list(map(str.strip, text.split("\t" if "\t" in text else None)))
             if line.text.rstrip("\r\n").endswith("\t") and not _COREFERENCE.search(line.cells[-1]):
                 line.cells.append("_")  # The last cell was empty.
             sentences[-1].append(line)
@@ -96,7 +96,7 @@ def _document(name: str, sentences: Sentences, hints: Hints) -> Document:
             row.cells.append("_")
     column = _word_column(sentences, hints)
     if column == conllu.FORM and regular and all(_is_conllu(row.cells) for row in rows):
-        lines = [replace(row, text="\t".join(row.cells)) for row in rows]
+        lines = [Line(row.path, row.number, "\t".join(row.cells)) for row in rows]
         return conllu.build(name, list(conllu.sentences(lines)), [], hints)
     if column == conllu.FORM:
         sentences = list(map(_without_multiwords, sentences))
@@ -122,11 +122,12 @@ def _document(name: str, sentences: Sentences, hints: Hints) -> Document:
 
 def _even_out(sentence: list[Line]) -> bool:
     """Whether the lines are equally long. If not, each must still end in coreference."""
-    width = max(len(row.cells) for row in sentence)
-    for row in sentence:
-        if len(row.cells) == width - 1 >= 12 and row.cells[-1] == "_":  # LitBank's empty last cell
-            row.cells.append("_")
+    width = max([len(row.cells) for row in sentence])
     short = [row for row in sentence if len(row.cells) != width]
+    for row in short:
+        if width > 12 and row.cells[width - 2 :] == ["_"]:  # LitBank's empty last cell
+            row.cells.append("_")
+    short = [row for row in short if len(row.cells) != width]
     for row in short:
         cause = f"found {len(row.cells)} columns where the sentence's other lines have {width}"
         if len(row.cells) < 2 or not _COREFERENCE.search(row.cells[-1]):
@@ -145,7 +146,9 @@ def _word_column(sentences: Sentences, hints: Hints) -> int | None:
             cause = f"the words' column must be from 1 to {width}, not {hints.word_column}"
             raise shortest.error(cause)
         return hints.word_column - 1
-    kinds = "".join(_kind(sentences, column) for column in range(width))
+    # Turn each sentence's rows into columns, and gather each column over the sentences.
+    turned = (zip(*[row.cells for row in sentence], strict=False) for sentence in sentences)
+    kinds = "".join(map(_kind, zip(*turned, strict=False)))[:width]
     match = next(filter(None, (re.fullmatch(layout, kinds) for layout in _LAYOUTS)), None)
     if match and (match[1], hints.role) != ("n", "response"):  # Numbers there stand for no words.
         return match.start(1)
@@ -157,13 +160,13 @@ def _word_column(sentences: Sentences, hints: Hints) -> int | None:
     return None
 
 
-def _kind(sentences: Sentences, column: int) -> str:
-    values = {row.cells[column] for sentence in sentences for row in sentence}
+def _kind(cells: Sequence[Sequence[str]]) -> str:
+    values = set().union(*cells)
     if values <= _BLANK:
         return "_"
     if all(value[-1:].isdecimal() for value in values):  # Such as 4, 4-5 or s2_t4
         return "n"
-    changes = [a.cells[column] != b.cells[column] for s in sentences for a, b in pairwise(s)]
+    changes = [a != b for sentence in cells for a, b in pairwise(sentence)]
     if len(values) == 1 or sum(changes) < len(changes) / 4:
         return "c"
     return "w"
@@ -224,12 +227,12 @@ def _optional(cells: list[str], column: int) -> str:
 
 def _syntax(sentences: Sentences) -> Syntax | None:
     table = [row.cells for row in _rows(sentences)]
-    if min(map(len, table)) <= LEMMA or not any({"(", "*"} <= set(c[PARSE]) for c in table):
+    if min(map(len, table)) <= LEMMA or not any("(" in c[PARSE] and "*" in c[PARSE] for c in table):
         return None
     trees = []
     for rows in sentences:
         leaves = [Leaf(r.cells[WORD], r.cells[TAG], _optional(r.cells, LEMMA)) for r in rows]
-        trees.append((leaves, labelled_spans(rows, PARSE, "parse")))
+        trees.append((leaves, labelled_spans([(r, r.cells[PARSE]) for r in rows], "parse")))
     return tree_syntax(trees)
 
 
@@ -238,9 +241,10 @@ def _arguments(sentences: Sentences) -> tuple[Argument, ...] | None:
     arguments, first = set(), 0
     for rows in sentences:
         for column in range(FIRST_PREDICATE, len(rows[0].cells) - 1):
-            if not any("(" in row.cells[column] for row in rows):  # Some other tool's column
+            bits = [(row, row.cells[column]) for row in rows]
+            if not any("(" in bit for _, bit in bits):  # Some other tool's column
                 continue
-            for start, end, label in labelled_spans(rows, column, "argument"):
+            for start, end, label in labelled_spans(bits, "argument"):
                 if label != "V":
                     arguments.add(Argument(first + start, first + end, label))
         first += len(rows)

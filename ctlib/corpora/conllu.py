@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from operator import itemgetter
 from typing import NamedTuple
 
 from ctlib.corpora.files import unnamed
@@ -61,13 +62,14 @@ def sentences(lines: Iterable[Line]) -> Iterator[Sentence]:
             name, _, value = text[1:].partition("=")
             comments[name.strip()] = value.strip()
             continue
-        line.cells = cells = text.split("\t")
+        cells = text.split("\t")
         if len(cells) > 10 and (cells[-1] in ("_", "-") or NUMBERED.fullmatch(cells[-1])):
             cells[MISC:] = [f"{cells[MISC]}|{cells[-1]}"]  # Coreference in a column of its own
-        if len(cells) != 10:
-            cells[:] = text.split()
-        if len(cells) != 10:
-            raise line.error(f"expected 10 columns but found {len(cells)}")
+        elif len(cells) != 10:
+            cells = text.split()
+            if len(cells) != 10:
+                raise line.error(f"expected 10 columns but found {len(cells)}")
+        line.cells = cells
         if sentence is None or (words and cells[ID] in ("1", "0.1")):
             if sentence:
                 yield sentence
@@ -114,21 +116,26 @@ def build(name: str, group: list[Sentence], fields: list[str], hints: Hints) -> 
     heads: list[int] = []
     nodes: list[EmptyNode] = []
     for _, rows in group:
-        kept = list(filter(_is_word, rows))
+        empty = [row.cells for row in rows if "." in row.cells[ID]]
+        kept = list(filter(_is_word, rows)) if empty else rows
         offsets = {row.cells[ID]: i for i, row in enumerate(kept, start=len(words))}
-        for cells in (row.cells for row in rows if "." in row.cells[ID]):
+        for cells in empty:  # They are attached only in the enhanced graph.
             nodes.append(empty_node(cells[ID], cells[DEPS], offsets))
+            head, _, relation = cells[DEPS].partition("|")[0].partition(":")
+            cells[HEAD] = head if head in offsets and "." not in head else "0"
+            cells[DEPREL] = relation or "dep"
         starts.append(len(words))
-        heads += _heads(kept, offsets)
+        heads += _heads(kept, offsets, len(words))
         words += kept
     empty_heads = _drop_hidden_rows(entities, group, nodes) if nodes else ()
     by_name = tuple(tuple(sorted(entities[name])) for name in sorted(entities))
     # Interning keeps one copy of each word and tag, however large the corpus.
+    table = [row.cells for row in words]
     forms, lemmas, upos, xpos, features, relations = (
-        tuple([sys.intern(row.cells[column]) for row in words])
+        tuple(map(sys.intern, map(itemgetter(column), table)))
         for column in (FORM, LEMMA, UPOS, XPOS, FEATS, DEPREL)
     )
-    parsed = any(row.cells[HEAD] != "_" for row in words)
+    parsed = any(cells[HEAD] != "_" and "." not in cells[ID] for cells in table)
     speakers = tuple(comments.get("speaker", "") for comments, _ in group)
     ids = tuple(comments.get("sent_id", "") for comments, _ in group)
     return Document(
@@ -170,30 +177,24 @@ def _drop_hidden_rows(
     return tuple(empty_heads)
 
 
-def _heads(rows: list[Line], offsets: dict[str, int]) -> list[int]:
-    """Each word's head in one sentence, which must be a tree."""
-    if all(row.cells[HEAD] == "_" for row in rows):
-        return [-1] * len(rows)
+def _heads(rows: list[Line], offsets: dict[str, int], first: int) -> list[int]:
+    """Each word's head in the sentence that starts at `first`, which must be a tree."""
     targets = offsets | {"0": -1}
-    heads = {}
-    for row in rows:
-        cells = row.cells
-        if "." in cells[ID]:  # Empty nodes are attached only in the enhanced graph.
-            head, _, relation = cells[DEPS].partition("|")[0].partition(":")
-            cells[HEAD] = head if head in offsets and "." not in head else "0"
-            cells[DEPREL] = relation or "dep"
-        if cells[HEAD] not in targets:
-            raise row.error(f"the head {quote(cells[HEAD])} is not a word of this sentence")
-        heads[offsets[cells[ID]]] = targets[cells[HEAD]]
+    heads = [targets.get(row.cells[HEAD], -2) for row in rows]
+    if -2 in heads:
+        if all(row.cells[HEAD] == "_" for row in rows if "." not in row.cells[ID]):
+            return [-1] * len(rows)
+        row = rows[heads.index(-2)]
+        raise row.error(f"the head {quote(row.cells[HEAD])} is not a word of this sentence")
     reached_from = {-1: -1}
-    for start, row in zip(heads, rows, strict=True):
-        word = start
+    for start, word in enumerate(heads):
         while word not in reached_from:
             reached_from[word] = start
-            word = heads[word]
+            word = heads[word - first]
         if reached_from[word] == start:
-            raise row.error(f"the heads form a cycle above {quote(row.cells[FORM])}")
-    return list(heads.values())
+            row = rows[word - first]
+            raise row.error(f"the heads form a cycle through {quote(row.cells[FORM])}")
+    return heads
 
 
 def _entities(group: list[Sentence], fields: list[str], hints: Hints) -> dict[str, list[Mention]]:

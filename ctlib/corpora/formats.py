@@ -76,7 +76,9 @@ def read_files(
             name = document.id.encode(errors="surrogateescape").decode(errors="backslashreplace")
             if name in found:
                 raise line.error(f"the document {name!r} is already in {found[name][0].path}")
-            words = tuple(map(ESCAPES.get, document.words, document.words))
+            words = document.words
+            if not ESCAPES.keys().isdisjoint(words):
+                words = tuple(ESCAPES.get(word, word) for word in words)
             singletons = kind != "text" and not path.name.endswith("_conll")
             found[name] = line, replace(document, id=name, words=words, singletons=singletons)
     return found

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 from typing import Any, NamedTuple
 
 from pydantic import NonNegativeInt, TypeAdapter, ValidationError
@@ -20,7 +20,7 @@ from ctlib.document import Document, EmptyNode, Mention, Origin, as_entities
 
 _SPECIAL = ("[CLS]", "[SEP]", "[SPL]", "<s>", "</s>")
 # Half of a surrogate pair, which no file can hold. The group is an escape that stays.
-_HALF_PAIR = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+_HALF_PAIR = re.compile(r"\\(?i:(\\|ud[89ab]..\\ud[c-f]..)|ud[89a-f]..)")
 _VALUE = re.compile(r"[^\s,]")
 _adapter = cache(TypeAdapter)
 
@@ -98,7 +98,7 @@ def records(lines: Iterable[Line]) -> list[Record]:
 def _objects(lines: list[Line]) -> Iterator[Record]:
     """JSON objects, one a line or spread over several, bare or in one list."""
     text = "".join(line.text for line in lines)
-    text = _HALF_PAIR.sub(lambda match: match[1] or "\N{REPLACEMENT CHARACTER}", text)
+    text = _HALF_PAIR.sub(lambda match: match[0] if match[1] else "\N{REPLACEMENT CHARACTER}", text)
     decoder, row, start, stop = json.JSONDecoder(), 0, 0, 0
     while following := _VALUE.search(text, stop):
         row += text.count("\n", start, following.start())
@@ -210,6 +210,7 @@ def _document(record: Record, layout: Layout, clusters: Clusters) -> Document:
         check_range(record.line, last, len(words))
     if words and len(speakers) == len(words):
         speakers = [speakers[start] for start in starts]
+    speakers = ["" if speaker in (None, "-", "_") else str(speaker) for speaker in speakers]
     document = Document(
         record.name,
         tuple(words),
@@ -217,7 +218,9 @@ def _document(record: Record, layout: Layout, clusters: Clusters) -> Document:
         as_entities(_with_gaps(record, clusters) if layout.field else ()),
         speakers=tuple(speakers) if any(speakers) and len(speakers) == len(starts) else (),
         genre=str(record.fields.get("genre") or genre_of(record.name)),
-        empty_nodes=tuple(sorted(set(record.get("empty_nodes", int)) & set(range(len(words))))),
+        empty_nodes=tuple(
+            sorted({i for i in record.get("empty_nodes", int) if 0 <= i < len(words)})
+        ),
         annotated=bool(layout.field),
     )
     if any(map(str.isspace, words)):
@@ -236,7 +239,7 @@ def _words(record: Record) -> tuple[list[str], list[int]]:
         return [], []
     if field == "sentences" or all(isinstance(item, list) for item in record.get(field, Any)):
         sentences = record.get(field, list[str])
-        words = [word for sentence in sentences for word in sentence]
+        words = list(chain.from_iterable(sentences))
         sizes = [len(sentence) for sentence in sentences if sentence]
     else:
         words, numbers = record.get(field, str), record.fields.get("sent_id")
@@ -246,14 +249,14 @@ def _words(record: Record) -> tuple[list[str], list[int]]:
     return words, list(accumulate(sizes, initial=0))[:-1]
 
 
-def _speakers(record: Record) -> list[str]:
+def _speakers(record: Record) -> list:
     """Who speaks each word, subword or sentence, as the line has it."""
     given = record.get("speakers", Any) or record.fields.get("speaker")
     if not isinstance(given, list):
         return []
     if all(isinstance(item, list) for item in given):
-        given = [speaker for sentence in given for speaker in sentence]
-    return ["" if speaker in (None, "-", "_") else str(speaker) for speaker in given]
+        return list(chain.from_iterable(given))
+    return given
 
 
 def _from_subwords(

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from typing import NamedTuple
 
 from ctlib.corpora.source import MAX_NESTING, Line, quote
 from ctlib.document import Mention
@@ -17,16 +16,10 @@ _TYPES = re.compile(
     r"|per|org|loc|location|gpe|fac|veh|misc|date|other|arg[\dm]|np",
     re.IGNORECASE,
 )
-_COUNTED_PART = re.compile(r"(.+)\[(\d{1,9})/(\d{1,9})\]")  # CorefUD's e5[1/2]
-_LETTERED_PART = re.compile(r"(\d+)[a-z]")  # CRAFT's 5a, on each part of one mention of entity 5
+# A part of a discontinuous mention: CorefUD's e5[1/2], or CRAFT's 5a on each part of one mention
+_PART = re.compile(r"(.+)\[(\d{1,9})/(\d{1,9})\]|(\d+)[a-z]")
 
-
-class _Part(NamedTuple):
-    """Some neighbouring words of a mention, with the bracket that opens them."""
-
-    words: range
-    label: str
-    line: Line
+Opening = tuple[int, str, Line]  # A bracket's word, label and line
 
 
 class Mentions:
@@ -34,11 +27,13 @@ class Mentions:
 
     def __init__(self, fields: list[str]) -> None:
         self.fields = fields  # Those of a label, if `global.Entity` declares them
-        self.open: dict[str, list[tuple[int, str, Line]]] = {}
-        self.depth = 0
+        self.position = fields.index("eid") if fields else 0
         self.types: dict[str, str] = {}
-        self.closed: dict[str, list[list[_Part]]] = defaultdict(list)  # By their entity
-        self.waiting: dict[str, list[list[_Part]]] = defaultdict(list)  # By their next part
+        self.depth = 0
+        self.open: dict[str, list[Opening]] = {}
+        self.closed: dict[str, list[Mention]] = defaultdict(list)
+        # The parts of discontinuous mentions, by the name of the part that they wait for
+        self.waiting: dict[str, list[tuple[range | list[int], Line]]] = defaultdict(list)
 
     def add(self, cell: str, word: int, line: Line, *, openings_first: bool = False) -> None:
         """Read the brackets of one word."""
@@ -49,24 +44,25 @@ class Mentions:
             brackets.sort(key=lambda bracket: not bracket[0])
         for opens, label, closes in brackets:
             name = self._name(label, line)
-            if name not in self.open and _TYPES.fullmatch(name):
-                raise line.error(f"{quote(name)} is a type of mention, and not an entity's number")
-            stack = self.open.setdefault(name, [])
+            if name not in self.open:
+                if _TYPES.fullmatch(name):
+                    raise line.error(f"{quote(name)} is a type of mention, not an entity's number")
+                self.open[name] = []
             if opens:
-                stack.append((word, label, line))
-            self.depth += len(opens) - len(closes)
+                self.open[name].append((word, label, line))
+                self.depth += 1
             if self.depth > MAX_NESTING:
                 raise line.error(f"more than {MAX_NESTING} mentions are open at once")
-            if not stack:
-                raise line.error(f"a mention of {quote(name)} is closed but was never opened")
             if closes:
-                start, label, opened = stack.pop()
-                self._add_part(name, _Part(range(start, word + 1), label, opened))
+                if not self.open[name]:
+                    raise line.error(f"a mention of {quote(name)} is closed but was never opened")
+                self._close(name, word, *self.open[name].pop())
+                self.depth -= 1
 
     def _name(self, label: str, line: Line) -> str:
         if self.fields:
-            values, position = label.split("-"), self.fields.index("eid")
-            return values[position if position < len(values) else 0]
+            values = label.split("-", self.position + 1)
+            return values[self.position if self.position < len(values) else 0]
         match = _LABEL.fullmatch(label)
         if not match:
             raise line.error(f"{quote(label)} is not an entity's number")
@@ -78,45 +74,42 @@ class Mentions:
             )
         return name
 
-    def _add_part(self, name: str, part: _Part) -> None:
-        """Join a part to the mention that waits for it, or else begin a mention."""
-        counted, lettered = _COUNTED_PART.fullmatch(name), _LETTERED_PART.fullmatch(name)
-        entity, awaited = name, None
-        if counted:
-            entity, number, total = counted[1], int(counted[2]), int(counted[3])
-            if number > 1 and not self.waiting[name]:
-                raise part.line.error(f"a mention of {quote(entity)} lacks part {number - 1}")
+    def _close(self, name: str, end: int, start: int, label: str, line: Line) -> None:
+        words: range | list[int] = range(start, end + 1)
+        part = None if name[-1:].isdecimal() else _PART.fullmatch(name)
+        if part and part[4] and not self.fields:
+            self.waiting[name].append((words, line))
+            return
+        if part and part[1]:
+            entity, number, total = part[1], int(part[2]), int(part[3])
+            if number > 1:
+                if not self.waiting[name]:
+                    raise line.error(f"a mention of {quote(entity)} lacks part {number - 1}")
+                words = sorted({*self.waiting[name].pop()[0], *words})
             if number < total:
-                awaited = f"{entity}[{number + 1}/{total}]"
-        elif lettered and not self.fields:
-            entity, awaited = lettered[1], name
-        if entity != name and self.waiting[name]:
-            parts = self.waiting[name].pop()
-        else:
-            parts = []
-            self.closed[entity].append(parts)
-        parts.append(part)
-        if awaited:
-            self.waiting[awaited].append(parts)
+                self.waiting[f"{entity}[{number + 1}/{total}]"].append((words, line))
+                return
+            name = entity
+        head = self._head(words, label, line) if "head" in self.fields else None
+        self.closed[name].append(Mention.of(words, head))
+
+    def _head(self, words: range | list[int], label: str, line: Line) -> int | None:
+        """The `head` field counts a mention's words from 1."""
+        head = dict(zip(self.fields, label.split("-"), strict=False)).get("head")
+        if not head:
+            return None
+        if not (head.isdecimal() and len(head) < 10 and 1 <= int(head) <= len(words)):
+            raise line.error(f"the head {quote(head)} is outside its mention of {len(words)} words")
+        return words[int(head) - 1]
 
     def entities(self) -> dict[str, list[Mention]]:
         """Each entity's mentions by its name, in the order of their first brackets."""
         for name, stack in self.open.items():
             for _, _, line in stack:
                 raise line.error(f"a mention of {quote(name)} is opened but never closed")
-        for name, mentions in self.waiting.items():
-            for first, *others in mentions:
-                if _COUNTED_PART.fullmatch(name) or not others:
-                    raise first.line.error(f"a discontinuous mention lacks its part {quote(name)}")
-        names = [name for name in self.open | self.closed if name in self.closed]
-        return {name: list(map(self._mention, self.closed[name])) for name in names}
-
-    def _mention(self, parts: list[_Part]) -> Mention:
-        words = [word for part in parts for word in part.words]
-        head = dict(zip(self.fields, parts[-1].label.split("-"), strict=False)).get("head")
-        if not head:
-            return Mention.of(words)
-        if not (head.isdecimal() and len(head) < 10 and 1 <= int(head) <= len(words)):
-            cause = f"the head {quote(head)} is outside its mention of {len(words)} words"
-            raise parts[-1].line.error(cause)
-        return Mention.of(words, words[int(head) - 1])
+        for name, parts in self.waiting.items():
+            if len(parts) == 1 or (parts and name.endswith("]")):
+                raise parts[0][1].error(f"a discontinuous mention lacks its part {quote(name)}")
+            if parts:
+                self.closed[name[:-1]].append(Mention.of({i for words, _ in parts for i in words}))
+        return {name: self.closed[name] for name in self.open | self.closed if name in self.closed}

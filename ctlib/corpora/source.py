@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import count, repeat
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -29,7 +30,7 @@ class Line:
     path: Path
     number: int
     text: str = ""
-    cells: list[str] = field(default_factory=list)
+    cells: list[str] = field(init=False)
 
     def error(self, cause: str) -> InputError:
         return InputError(cause, self.path, self.number)
@@ -42,13 +43,12 @@ def read_lines(path: Path) -> Iterator[Line]:
     """The lines of a UTF-8 file, one at a time, so that a large file is never held whole."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"the file is over {MAX_BYTES // 10**6} MB; split it into several", path)
-    number = 0
+    numbers = count(1)
     with path.open(encoding="utf-8-sig", newline="") as file:
         try:
-            for number, text in enumerate(file, start=1):
-                yield Line(path, number, text)
+            yield from map(Line, repeat(path), numbers, file)
         except UnicodeDecodeError as error:
-            number += error.object.count(b"\n", 0, error.start) + 1
+            number = next(numbers) - 1 + error.object.count(b"\n", 0, error.start)
             raise InputError("the text is not UTF-8; save it as UTF-8", path, number) from None
 
 

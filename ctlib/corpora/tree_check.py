@@ -46,7 +46,7 @@ def ptb_syntax(path: Path) -> Syntax:
     for tree in path.read_text("utf-8").strip().split("\n\n"):
         leaves = [Leaf(word, tag) for tag, word in _LEAF.findall(tree)]
         bits = re.findall(r"[^*]*\*\)*", "".join(_LEAF.sub("*", tree).split()))
-        trees.append((leaves, labelled_spans([Line(path, 1, cells=[b]) for b in bits], 0, "parse")))
+        trees.append((leaves, labelled_spans([(Line(path, 1), bit) for bit in bits], "parse")))
     return tree_syntax(trees)
 
 

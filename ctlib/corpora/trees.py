@@ -72,16 +72,16 @@ class _Phrase(NamedTuple):
     head: int
 
 
-def labelled_spans(rows: list[Line], column: int, kind: str) -> list[tuple[int, int, str]]:
+def labelled_spans(bits: list[tuple[Line, str]], kind: str) -> list[tuple[int, int, str]]:
     """The (start, end, label) in a column of cells such as `(S(NP*)`, inner ones first."""
     spans = []
     stack: list[tuple[int, str]] = []
-    for word, row in enumerate(rows):
-        if row.cells[column] in ("*", "-", "_"):
+    for word, (row, bit) in enumerate(bits):
+        if bit in ("*", "-", "_"):
             continue
-        match = _BIT.fullmatch(row.cells[column])
+        match = _BIT.fullmatch(bit)
         if not match:
-            raise row.error(f"malformed {kind} brackets: {quote(row.cells[column])}")
+            raise row.error(f"malformed {kind} brackets: {quote(bit)}")
         stack += [(word, label) for label in match[1].split("(")[1:]]
         if len(stack) > MAX_NESTING:
             raise row.error(f"{kind} brackets nest more than {MAX_NESTING} deep")
@@ -92,7 +92,7 @@ def labelled_spans(rows: list[Line], column: int, kind: str) -> list[tuple[int, 
             spans.append((start, word, label))
     if stack:
         start, label = stack[-1]
-        raise rows[start].error(f"the {kind} bracket {quote('(' + label)} is never closed")
+        raise bits[start][0].error(f"the {kind} bracket {quote('(' + label)} is never closed")
     return spans
 
 

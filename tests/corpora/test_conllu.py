@@ -58,7 +58,7 @@ def test_a_file_without_heads_has_no_syntax(save):
         ("Entity=(e1-person-2", "_", ":6: .*'e1' is closed but was never opened"),
         ("Entity=e1)", "Entity=e1", ":6: expected coreference brackets"),
         ("\t3\tpunct\t_\t_", "", ":9: expected 10 columns but found 6"),
-        ("3\tnsubj", "1\tnsubj", ":5: the heads form a cycle"),
+        ("3\tnsubj", "1\tnsubj", ":6: the heads form a cycle"),
         ("3\tobj", "9\tobj", ":8: the head '9' is not a word"),
         ("4\tAnna", "7\tAnna", ":8: expected word 4"),
         ("e1-person-2", "e1-person-3", ":5: the head '3' is outside its mention"),
