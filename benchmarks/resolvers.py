@@ -1,6 +1,6 @@
 """The resolvers' speed, accuracy and memory, each beside its baseline.
 
-    python benchmarks/resolvers.py inference short accuracy training memory
+    python benchmarks/resolvers.py inference accuracy training memory
     python benchmarks/resolvers.py tuning
 
 `inference` compares with fastcoref if it is installed. Together they take about fifteen minutes.
@@ -24,19 +24,19 @@ import transformers
 from ctlib import InputError, corpora
 from ctlib.document import Document
 from ctlib.evaluation import evaluate
+from ctlib.files import read_json
 from ctlib.models import Resolver, Run, load_resolver, saving
 from ctlib.models.base import new_resolver
 from ctlib.models.cost import measure
-from ctlib.models.devices import describe_device
+from ctlib.models.devices import CPU, describe_device
 from ctlib.models.encoders import Frozen
 from ctlib.models.passages import excerpt, passages
 from ctlib.models.precision import choose_precision
 from ctlib.models.pretrained import load_pretrained
 from ctlib.models.training import train
 from ctlib.models.transformer import subwords
-from ctlib.study import NAMED_RUNS
 
-CPU = torch.device("cpu")
+SHIPPED = Path(saving.__file__).parent / "shipped"
 ENCODER = Run().encoder
 
 
@@ -111,19 +111,6 @@ def inference() -> None:
         print(line)
 
 
-def short() -> None:
-    """Texts of two sentences, in one call and in a call each."""
-    texts = excerpts(corpora.load("ontogum", "dev"), 2)[::3]
-    resolver = load_resolver(device="cpu")
-    together, apart = best_times(
-        {
-            "together": lambda: resolver.predict(texts),
-            "apart": lambda: [resolver.predict([text]) for text in texts],
-        }
-    ).values()
-    print(f"{len(texts)} short texts: {together:.2f} s together, {apart:.2f} s apart")
-
-
 def accuracy() -> None:
     """The shipped model's CoNLL F1 on dev, in each precision, and on excerpts in the fastest."""
 
@@ -169,7 +156,7 @@ def training() -> None:
         encoding = seconds(lambda: [*map(Frozen(Run(), cache), examples)])
         print(f"encoding {len(documents)} documents: {encoding:.1f} s")
         for name, run in runs.items():
-            epochs = train(replace(run, epochs=4), documents, CPU, cache / name, cache)
+            epochs = train(run.replace(epochs=4), documents, CPU, cache / name, cache)
             taken = min(seconds(epochs.__next__) for _ in range(4))
             print(f"an epoch with {name}: {taken:.2f} s, {taken / encoding:.3f} of that")
             epochs.close()
@@ -193,9 +180,9 @@ def memory() -> None:
     # Every span of an untrained head looks unlikely, so this one trains, briefly.
     run = Run(model="incremental", embedding="one-hot", lstm=64, fraction=0.2, pretraining=2)
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+        folder = Path(name, "model")
         documents = corpora.load("ontogum", "train")
-        [(_, resolver)] = train(replace(run, epochs=1), documents, CPU, folder / "state")
+        [(_, resolver)] = train(run.replace(epochs=1), documents, CPU, Path(name, "state"))
         saving.save(resolver, folder)
         peaks = [measure(folder, [joined(n)], threads).peak_megabytes for n in (10_000, 100_000)]
     print(f"Incremental, 10,000 and 100,000 words: {peaks[0]:.0f} and {peaks[1]:.0f} MB")
@@ -204,9 +191,9 @@ def memory() -> None:
 def tuning() -> None:
     """Peak memory after each epoch of adapters on the longest document. Run it by itself."""
     longest = [max(corpora.load("ontogum", "train"), key=lambda document: len(document.words))]
-    base = replace(NAMED_RUNS["strong"], epochs=4)
-    large = replace(base, encoder="FacebookAI/roberta-large", layers=(2, 14, 17, 20))
-    for run in (base, replace(large, trained_layers=14)):
+    base = Run.stored(read_json(SHIPPED / "model.json", saving.FORMAT)["run"]).replace(epochs=4)
+    large = base.replace(encoder="FacebookAI/roberta-large", layers=(2, 14, 17, 20))
+    for run in (base, large.replace(trained_layers=14)):
         precision = choose_precision("auto", run, CPU, training=True)
         with tempfile.TemporaryDirectory() as folder:
             epochs = train(run, longest, CPU, Path(folder, "state"), precision=precision)
@@ -216,7 +203,7 @@ def tuning() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (inference, short, accuracy, training, memory, tuning)}
+    parts = {part.__name__: part for part in (inference, accuracy, training, memory, tuning)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     chosen = parser.parse_args().parts

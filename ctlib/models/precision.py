@@ -2,6 +2,7 @@
 
 import os
 from importlib.util import find_spec
+from typing import Any
 
 import torch
 from torch import nn
@@ -24,10 +25,18 @@ class Pretrained(nn.Module):
     """A part of a resolver that has a precision."""
 
     precision = "float32"
+    model: Any  # Its transformer, if it holds one.
 
     def use(self, precision: str, device: torch.device) -> None:
         """Run in this precision from now on."""
         self.precision = precision
+        if precision != "bfloat16" or not hasattr(self, "model"):
+            return
+        for layer in self.model.modules():  # Round once what autocast would at every call.
+            if type(layer) is nn.Linear and not layer.weight.requires_grad:
+                layer.bfloat16()
+        if not has_fused_bfloat16(device):  # Fused attention would be twenty times slower.
+            self.model.set_attn_implementation("eager")
 
     def arithmetic(self, device: torch.device) -> torch.autocast:
         return torch.autocast(device.type, torch.bfloat16, enabled=self.precision == "bfloat16")
@@ -62,15 +71,6 @@ def has_fused_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return bool(torch.cpu.get_capabilities().get("amx_bf16"))
-
-
-def to_bfloat16(model: nn.Module, device: torch.device) -> None:
-    """Round a transformer's frozen matrices once, which autocast would do at every call."""
-    for layer in model.modules():
-        if type(layer) is nn.Linear and not layer.weight.requires_grad:
-            layer.bfloat16()
-    if not has_fused_bfloat16(device):  # Fused attention would be twenty times slower.
-        model.set_attn_implementation("eager")  # type: ignore[operator]
 
 
 def _against_int8(run: Run, device: torch.device, training: bool) -> str | None:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from ctlib.models.layers import BUCKETS, bucket
 from ctlib.models.passages import Passage
-from ctlib.models.precision import Pretrained, to_bfloat16
+from ctlib.models.precision import Pretrained
 from ctlib.models.pretrained import load_pretrained
 from ctlib.models.proposal import ahead
 from ctlib.models.run import Run
@@ -57,11 +57,6 @@ class Reader(Pretrained):
         self.head.weight.data *= 0.1
         nn.init.constant_(self.head.bias, -1.0)
         self.tags = nn.Parameter(0.06 * torch.randn(2 * BUCKETS + 4, self.model.config.hidden_size))
-
-    def use(self, precision: str, device: torch.device) -> None:
-        super().use(precision, device)
-        if precision == "bfloat16":
-            to_bfloat16(self.model, device)
 
     def forward(self, passage: Passage, spans: Tensor) -> list[Answer]:
         """Ask about each span. A word takes its best score in the windows that hold it."""

@@ -248,18 +248,15 @@ class Run(Options):
 
     def _model_in_words(self) -> str:
         titles = {"incremental": "Incremental", "corefqa": "CorefQA", "c2f": "C2F"}
-        order = "second-order " if self.order == 2 else ""
+        order = {1: "", 2: "second-order "}[self.order]
         if self.model == "c2f+vote":
             return f"a vote of {_counted(self.members, f'{order}C2F head')}"
         return order + titles.get(self.model, self.model)
 
     def _encoder_in_words(self) -> str:
-        name = Path(self.encoder).name
-        words = {
-            "contextual": f"fine-tuned {name}" if self.fine_tuned else f"frozen {name}",
-            "static": f"the static vectors of {name}",
-            "one-hot": "one-hot words",
-        }[self.embedding]
+        kinds = {"contextual": "frozen ", "static": "the static vectors of "}
+        kind = "fine-tuned " if self.fine_tuned else kinds.get(self.embedding, "one-hot words")
+        words = kind + Path(self.encoder).name
         if self.adapters:
             words += f" (adapters of rank {self.adapters})"
         if self.partner:

@@ -104,8 +104,9 @@ class _Trainer:
 
     def schedule(self, step: int) -> float:
         """The share of the learning rate at a step. Pretraining has a rise and fall of its own."""
-        first, last = (0, self.switch) if step < self.switch else (self.switch, self.steps)
-        step, steps = step - first, last - first
+        steps = self.switch
+        if step >= self.switch:
+            step, steps = step - self.switch, self.steps - self.switch
         warm_up = min(WARM_UP_STEPS, steps / 10)
         return min((step + 1) / warm_up, 1, (steps - step) / (steps - warm_up))
 

@@ -14,7 +14,7 @@ from ctlib.errors import InputError
 from ctlib.models.adapters import add_adapters, drop_out_cheaply
 from ctlib.models.layers import mean_by
 from ctlib.models.passages import Passage, speakers_of
-from ctlib.models.precision import Pretrained, to_bfloat16
+from ctlib.models.precision import Pretrained
 from ctlib.models.pretrained import load_pretrained, revision
 from ctlib.models.run import Run
 
@@ -43,8 +43,6 @@ class Transformer(Pretrained):
 
     def use(self, precision: str, device: torch.device) -> None:
         super().use(precision, device)
-        if precision == "bfloat16":
-            to_bfloat16(self.model, device)
         if precision == "int8":
             from ctlib.models.int8 import int8_encoder
 

@@ -5,6 +5,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 from ctlib import corpora
 from ctlib.models import Run
+from ctlib.models.passages import excerpt
 from ctlib.models.training import train
 
 TINY = {"hidden": 16, "ffnn": 16, "heads": 2, "ratio": 0.4, "epochs": 1}
@@ -21,6 +22,19 @@ SHAPE = {
 @pytest.fixture(scope="session")
 def texts():
     return corpora.load("sample", "train")
+
+
+@pytest.fixture(scope="session")
+def short(texts):
+    """Four sentences, for tests that need little more than a step."""
+    return excerpt(texts[0], 0, texts[0].sentence_starts[4])
+
+
+@pytest.fixture(autouse=True)
+def own_data_folder(request, tmp_path_factory, monkeypatch):
+    """Keep converted encoders out of the user's cache, unless a test needs the corpora there."""
+    if "data" not in request.fixturenames:
+        monkeypatch.setenv("CTLIB_DATA", str(tmp_path_factory.mktemp("data")))
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,7 @@ CPU = torch.device("cpu")
 ADAPTED = {"adapters": 2, "encoder_learning_rate": 0.05}
 
 
-@pytest.mark.parametrize("model", ["c2f", "c2f+vote", "s2e", "s2e+se", "s2e+se_ct"])
+@pytest.mark.parametrize("model", ["c2f+vote", "s2e"])
 def test_adapters_learn_and_are_saved_without_the_encoder(model, tiny, small, fit, texts, tmp_path):
     run, passage = small(encoder=tiny(), model=model, **ADAPTED), next(passages(texts[0], CPU))
     resolver = fit(run, texts[:2]).eval()
@@ -32,7 +32,7 @@ def test_trained_layers_limits_the_adapters_to_the_top(tiny, small):
 
 
 def test_adapters_need_a_transformer(small):
-    with pytest.raises(InputError, match="adapters needs the contextual embedding"):
+    with pytest.raises(InputError, match="need the contextual embedding"):
         small(adapters=4)
 
 

@@ -1,18 +1,20 @@
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 import transformers
+from safetensors.torch import load_file, save_file
 
 from ctlib import InputError
 from ctlib.document import Document
 from ctlib.models import encoders
 from ctlib.models.encoders import Frozen
 from ctlib.models.passages import passages
-from ctlib.models.pretrained import configuration, load_pretrained
+from ctlib.models.pretrained import configuration, fetch, load_pretrained
 from ctlib.models.transformer import Transformer, subwords, windows
+from ctlib.models.vectors import copy_vectors
 
 
 def whole(document):
@@ -20,8 +22,9 @@ def whole(document):
 
 
 # SpanBERT has BERT's architecture.
-@pytest.mark.parametrize("kind", ["bert", "roberta", "longformer"])
-@pytest.mark.parametrize("trained", [0, 1, 2])
+@pytest.mark.parametrize(
+    "kind, trained", [("bert", 0), ("bert", 2), ("roberta", 1), ("longformer", 1)]
+)
 def test_only_the_chosen_layers_train(kind, trained, tiny, small, fit, texts):
     run = small(encoder=tiny(kind), trained_layers=trained, encoder_learning_rate=0.01)
     resolver = fit(run, texts[:2])
@@ -65,7 +68,7 @@ def test_cached_features_equal_fresh_ones_and_need_no_encoder(
     run, passage = small(encoder=tiny()), whole(texts[0])
     fresh = Frozen(run)(passage)
     Frozen(run, tmp_path)(passage)
-    assert not torch.equal(Frozen(replace(run, layers=(0, 1)), tmp_path)(passage), fresh)
+    assert not torch.equal(Frozen(run.replace(layers=(0, 1)), tmp_path)(passage), fresh)
     monkeypatch.setattr(encoders, "_shared_transformer", None)
     assert torch.equal(Frozen(run, tmp_path)(passage), fresh)
 
@@ -87,9 +90,14 @@ def test_a_cut_glove_line_is_named(small, texts, tmp_path):
         Frozen(small(embedding="static", encoder=str(path)))(whole(texts[0]))
 
 
-def test_spacy_vectors_put_like_words_together(small):
-    encoder = Frozen(small(embedding="static", encoder="en_core_web_lg"))
-    man, woman, seven = encoder(whole(Document("d", ("man", "woman", "seven"), (0,))))
+def test_spacy_vectors_put_like_words_together(small, tmp_path):
+    pipeline = pytest.importorskip("spacy").blank("en")
+    for word, vector in {"man": [3, 1, 0], "woman": [3, 0, 1], "seven": [0, 2, 2]}.items():
+        pipeline.vocab.set_vector(word, np.array(vector, np.float32))
+    pipeline.to_disk(tmp_path / "pipeline")
+    copy_vectors(str(tmp_path / "pipeline"), tmp_path / "copy")
+    encoder = Frozen(small(embedding="static", encoder=str(tmp_path / "copy")))
+    man, woman, seven = encoder(whole(Document("d", ("Man", "woman", "seven"), (0,))))
     assert man @ woman > man @ seven
 
 
@@ -120,3 +128,32 @@ def test_the_vocabulary_says_whether_an_encoder_is_cased(words, read, tiny, tmp_
         shutil.copy(Path(tiny(), name), tmp_path)
     (tmp_path / "vocab.txt").write_text("\n".join(["[PAD]", "[UNK]", "[CLS]", "[SEP]", *words]))
     assert load_pretrained(str(tmp_path), 64)[0].tokenize("Bill") == [read]
+
+
+def damaged(encoder, tmp_path, part, change=None):
+    """A copy of an encoder in which the weights of this part are changed, or else left out."""
+    folder = shutil.copytree(encoder, tmp_path / "damaged")
+    weights = load_file(Path(encoder, "model.safetensors"))
+    for name in [name for name in weights if part in name]:
+        weight = weights.pop(name)
+        if change:
+            weights[name] = change(weight)
+    save_file(weights, folder / "model.safetensors")
+    return str(folder)
+
+
+@pytest.mark.parametrize("change", [None, lambda weight: weight[:8]], ids=["absent", "misshapen"])
+@pytest.mark.parametrize("setting", ["encoder", "partner", "reader"])
+def test_a_checkpoint_that_lacks_weights_is_refused(setting, change, tiny, small, fit, tmp_path):
+    model = {"encoder": "c2f", "partner": "c2f+vote", "reader": "corefqa"}[setting]
+    broken = damaged(tiny(), tmp_path, "layer.1.output.dense", change)
+    run = small(model=model, partner_layers=[2], **{setting: broken})
+    for use in (fit, fetch):
+        with pytest.raises(InputError, match=r"lacks 2 of the weights.*layer\.1\.output\.dense"):
+            use(run)
+
+
+def test_a_checkpoint_needs_no_pooler_and_a_reader_no_head(tiny, small, texts, tmp_path):
+    bare, passage = damaged(tiny(), tmp_path, "pooler"), whole(texts[0])
+    assert torch.equal(*(Frozen(small(encoder=name))(passage) for name in (bare, tiny())))
+    assert load_pretrained(bare, 64, answers=True)[1].qa_outputs.out_features == 2

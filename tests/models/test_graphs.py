@@ -7,8 +7,6 @@ import torch
 
 from ctlib import InputError
 from ctlib.corpora import from_brackets
-from ctlib.experiments.centering_in_a_resolver import inspection
-from ctlib.experiments.centering_in_a_resolver.graphs import EDGES
 from ctlib.models import Run
 from ctlib.models.base import new_resolver
 from ctlib.models.graphs import adjacency, given_graph
@@ -68,7 +66,9 @@ def test_a_later_passage_gets_its_own_part_of_the_gold_graph():
 def test_shuffling_keeps_the_edges_and_moves_them_the_same_way_each_time(small, texts):
     [passage] = passages(texts[0], CPU)
     plain, shuffled = (
-        new_resolver(small(model="s2e+se_ct", threshold=0.1, graph=graph), [passage])
+        new_resolver(
+            small(model="s2e+se_ct", threshold=0.1, own_centers=False, graph=graph), [passage]
+        )
         for graph in ("learned", "shuffled")
     )
     before, after, again = (
@@ -124,19 +124,17 @@ def test_edge_scores_teach_the_centers(small, fit, texts):
         assert weight.grad.abs().sum() > 0
 
 
-def test_a_model_that_picks_the_first_mention_agrees_with_the_subjects(small):
+def test_the_centers_are_the_most_salient_mentions(small):
     resolver = new_resolver(small(model="s2e+se_ct", gold_mentions=True, centers=1), [PASSAGE])
     resolver.salience = lambda _, present: torch.where(present, -torch.arange(2.0), NEVER)
-    counts = inspection.tally(resolver, STORY)
-    parts = ("cases", "agrees", "chance")
-    assert [counts[f"cp {part}"] for part in parts] == [4, 4, 3.5]
-    assert [counts[f"cb {part}"] for part in parts] == [3, 3, 2.5]
-    assert [counts[f"gold adjacent {edge}"] for edge in EDGES] == [1, 2, 1, 0]
-    assert sum(counts[f"learned all {edge}"] for edge in EDGES) == 20
+    found = resolver.transitions(*parts(resolver, PASSAGE))
+    # The mentions are Ana, She, Ben, Ana and He.
+    assert found.cp.tolist() == [0, 1, 2, 4, -1]
+    assert found.cb.tolist() == [-1, 0, 1, 2, -1]
 
     resolver.salience = lambda _, present: torch.where(present, torch.arange(2.0), NEVER)
-    counts = inspection.tally(resolver, STORY)
-    assert (counts["cp agrees"], counts["cb agrees"]) == (3, 2)
+    found = resolver.transitions(*parts(resolver, PASSAGE))
+    assert (found.cp.tolist(), found.cb.tolist()) == ([0, 1, 3, 4, -1], [-1, 0, 1, 3, -1])
 
 
 @pytest.mark.parametrize("mechanism", ["aggregation", "edges"])
@@ -155,7 +153,7 @@ def test_settings_that_a_run_cannot_use_name_no_new_run():
     gold = {"model": "s2e+se_ct", "graph": "gold-overlap"}
     assert Run.of(gold | {"threshold": 0.5, "heads": 3}) == Run.of(gold)
     assert Run(model="s2e", graph="shuffled", side="both") == Run(model="s2e")
-    with pytest.raises(InputError, match="side must be one of candidate, query, both"):
+    with pytest.raises(InputError, match="side must be 'candidate', 'query' or 'both'"):
         Run(model="s2e+se_ct", side="left")
     with pytest.raises(InputError, match="side is a setting of the mechanism aggregation"):
         Run(model="s2e+se_ct", side="query", mechanism="edges")

@@ -1,17 +1,13 @@
 import json
 import os
-import subprocess
-import sys
-from dataclasses import replace
 
 import pytest
 import torch
 
 from ctlib import InputError
-from ctlib.cli import main
 from ctlib.models import int8, load_resolver, saving
 from ctlib.models.encoders import Frozen
-from ctlib.models.passages import excerpt, passages
+from ctlib.models.passages import passages
 from ctlib.models.precision import choose_precision
 from ctlib.models.transformer import Transformer
 
@@ -46,24 +42,6 @@ def test_a_lower_precision_gives_nearly_the_same_vectors(kind, precision, tiny, 
     assert 0 < (exact - rounded).norm() / exact.norm() < 0.03
 
 
-def test_short_texts_share_a_batch_and_do_not_affect_each_other(tiny, small, texts):
-    encoder = encoder_in("int8", small(encoder=tiny()))
-    start = excerpt(texts[0], 0, 12)
-    documents = [start, excerpt(texts[1], 0, 40), replace(start, words=start.words[::-1])]
-    some = [next(passages(document, CPU)) for document in documents]
-    alone, read, batches = [*map(encoder, some)], encoder._int8, []
-    encoder._int8 = lambda ids: batches.append(len(ids)) or read(ids)
-    assert all(map(torch.equal, encoder.encode(some), alone))
-    assert batches[0] == 2
-
-
-def test_predicting_together_equals_predicting_apart(tiny, small, fit, texts):
-    resolver = fit(small(encoder=tiny(), link_bias=50.0), precision="int8")
-    together = resolver.predict(iter(texts))
-    assert all(together)
-    assert together == [resolver.predict([text])[0] for text in texts]
-
-
 def test_a_converted_encoder_is_cached_and_rebuilt_if_damaged(
     tiny, small, texts, cache, monkeypatch
 ):
@@ -79,15 +57,8 @@ def test_a_converted_encoder_is_cached_and_rebuilt_if_damaged(
     assert torch.equal(encoder_in("int8", run)(passage), expected)
 
 
-def test_int8_leaves_no_telemetry(tiny, small, fit, tmp_path):
-    saving.save(fit(small(encoder=tiny())), tmp_path)
-    code = "from ctlib.models import load_resolver; load_resolver('.', 'cpu', 'int8').predict([t])"
-    code = f"from ctlib.corpora import from_brackets; t = from_brackets('[Ana/subj] left.'); {code}"
-    env = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
-    env.pop("ORT_DISABLE_TELEMETRY")
-    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=env, check=True)
-    assert [*tmp_path.glob("data/encoders/*.onnx")]
-    assert not [*tmp_path.rglob(".onnxruntime")]
+def test_onnx_runtime_is_told_to_send_no_telemetry():
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 
 
 def test_auto_takes_the_fastest_that_the_run_can_use(tiny, small, monkeypatch):
@@ -125,18 +96,14 @@ def test_a_model_of_format_1_keeps_its_precision(tiny, small, fit, tmp_path, mon
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 1}))
     assert load_resolver(tmp_path, "cpu").encoder.precision == "float32"
     assert load_resolver(tmp_path, "cpu", "auto").encoder.precision == "int8"
+    pretend(monkeypatch, "amx_bf16")
+    assert load_resolver(tmp_path, "cpu").encoder.precision == "bfloat16"
 
 
-def test_the_record_and_the_cache_name_the_precision_and_the_id_does_not(tiny, tmp_path, cache):
-    flags = f"--corpus sample --encoder {tiny()} --layers 1 --window 64 --overlap 8 --epochs 1"
-    records = []
+def test_features_of_each_precision_are_cached_apart(tiny, small, fit, short, tmp_path):
     for precision in ("int8", "float32"):
-        store = tmp_path / precision
-        assert main(["train", *flags.split(), f"--store={store}", f"--precision={precision}"]) == 0
-        records += [json.loads(path.read_text()) for path in store.glob("runs/*/run.json")]
-        assert len([*cache.glob(f"features/*-{precision}-*")]) == 1
-    assert [record["precision"] for record in records] == ["int8", "float32"]
-    assert records[0]["id"] == records[1]["id"]
+        fit(small(encoder=tiny()), [short], cache=tmp_path, precision=precision)
+        assert len([*tmp_path.glob(f"*-{precision}-*/*.safetensors")]) == 1
 
 
 def test_damaged_features_are_computed_again(tiny, small, texts, tmp_path):

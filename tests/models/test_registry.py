@@ -1,12 +1,10 @@
-import json
-import os
-import subprocess
+import runpy
 import sys
 
 import pytest
 
 from ctlib import InputError
-from ctlib.models import Run, register, resolver_class
+from ctlib.models import Run, load_resolver, register, registry, resolver_class, saving
 
 MODULE = """
 from ctlib.models import register, resolver_class
@@ -16,40 +14,26 @@ class Nearest(resolver_class("s2e")):
     def sentence_scores(self, words, spans, passage):
         return -0.1 * (spans[:, :1] - spans[:, 0]).abs()
 """
-# As in a notebook, the class is in no module that a worker could import.
-SWEEP = """
-from pathlib import Path
-from ctlib.cli.pools import local_pool
-from ctlib.models import Run
-from ctlib.runs.corpus import Corpus
-from ctlib.runs.planning import Job
-from ctlib.runs.sweep import train_all
-
-run = Run(model="nearest", embedding="one-hot", hidden=16, epochs=1, link_bias=50.0)
-with local_pool(1) as pool:
-    train_all([Job(run, Corpus("sample"))], Path("store").absolute(), "cpu", pool)
-"""
 
 
-def test_a_users_class_trains_in_a_worker_and_loads_through_its_module(tmp_path):
-    def python(*arguments, **variables):
-        options = {"cwd": tmp_path, "env": os.environ | variables, "text": True}
-        return subprocess.run([sys.executable, "-P", *arguments], capture_output=True, **options)
+def test_a_users_class_loads_through_its_module(small, fit, short, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    (tmp_path / "my_nearest.py").write_text(MODULE)
+    runpy.run_path("my_nearest.py")
+    resolver = fit(small(model="nearest", link_bias=50), [short])
+    saving.save(resolver, tmp_path / "model")
 
-    def ctlib(*arguments, **variables):
-        return python("-c", "from ctlib.cli import main; exit(main())", *arguments, **variables)
+    monkeypatch.setattr(registry, "_registered", {})  # As in a new process.
+    with pytest.raises(InputError, match="CTLIB_RESOLVERS"):
+        load_resolver("model")
+    monkeypatch.setenv("CTLIB_RESOLVERS", "my_nearest")
+    assert load_resolver("model").predict([short]) == resolver.predict([short]) != [()]
 
-    done = python("-c", MODULE + SWEEP)
-    assert done.returncode == 0, done.stderr
-    [model] = tmp_path.glob("store/runs/nearest-one-hot-*/model")
-    assert "nearest" in {run["model"] for run in json.loads(ctlib("runs", "--json").stdout)}
 
-    text = {"doc_key": "d", "sentences": [["Ana", "met", "Ben"], ["He", "waved", "."]]}
-    (tmp_path / "text.jsonl").write_text(json.dumps(text | {"clusters": []}))
-    (tmp_path / "mine.py").write_text(MODULE)
-    predict = ("predict", "text.jsonl", "--model", str(model), "--json")
-    assert "CTLIB_RESOLVERS" in ctlib(*predict).stderr
-    assert json.loads(ctlib(*predict, CTLIB_RESOLVERS="mine").stdout)["clusters"]
+def test_a_subclass_of_the_centering_model_has_the_live_graph():
+    register("centered")(type("Centered", (resolver_class("s2e+se_ct"),), {}))
+    assert Run(model="centered").own_centers
 
 
 def test_a_users_model_keeps_every_setting():

@@ -55,7 +55,7 @@ def test_a_resolver_learns_its_training_documents(settings, small, fit, texts):
 
 def test_corefqa_learns_its_training_document(small, fit, texts):
     run = small(model="corefqa", lstm=16, dropout=0, pretraining=60, epochs=60)
-    run = replace(run, learning_rate=0.02, encoder_learning_rate=0.01, reach=30, questions=40)
+    run = run.replace(learning_rate=0.02, encoder_learning_rate=0.01, reach=30, questions=40)
     assert f1(texts[:1], fit(run, texts[:1]).predict(texts[:1])) > 0.5
 
 

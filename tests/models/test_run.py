@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -65,3 +67,55 @@ def test_lists_and_whole_numbers_name_the_same_run():
 def test_a_rate_that_yaml_read_as_text_is_explained():
     with pytest.raises(InputError, match=r"in YAML, write 5\.0e-4"):
         Run.of({"learning_rate": "5e-4"})
+
+
+@pytest.mark.parametrize(
+    "settings, cause",
+    [
+        ({"epoch": 3}, "did you mean 'epochs'"),
+        ({"seed": True}, "seed must be a valid integer, not True"),
+        ({"fraction": 0}, "fraction must be greater than 0"),
+        ({"learning_rate": float("nan")}, "learning_rate must be a finite number"),
+        ({"layers": []}, "layers must be a list"),
+        ({"model": "e2e"}, "model must be one of c2f, "),
+        ({"model": "s2e+se_ct", "heads": 7}, "heads must divide"),
+        ({"model": "s2e", "order": 2}, "settings of the model c2f"),
+        ({"window": 64}, "overlap must be at most half"),
+    ],
+)
+def test_a_bad_setting_is_named(settings, cause):
+    with pytest.raises(InputError, match=cause):
+        Run.of(settings)
+
+
+def test_a_run_describes_itself():
+    run = Run(order=2, adapters=4, fraction=0.1, epochs=1, gold_mentions=True)
+    assert run.describe() == (
+        "second-order C2F on fine-tuned roberta-base (adapters of rank 4), "
+        "trained for 1 epoch on 10% of the training documents, with gold mentions"
+    )
+
+
+@pytest.mark.parametrize("tuning", [{}, {"adapters": 16}, {"trained_layers": 24}], ids=str)
+def test_a_large_encoder_is_more_work_than_a_base_one(tuning):
+    base = Run(encoder="SpanBERT/spanbert-base-cased", layers=[12], **tuning)
+    large = base.replace(encoder="SpanBERT/spanbert-large-cased")
+    assert base.work() < large.work() < large.replace(layers=[24]).work()
+
+
+def test_work_grows_with_what_is_trained():
+    runs = [Run(embedding="one-hot"), Run(), Run(trained_layers=2), Run(trained_layers=10)]
+    works = [run.work() for run in runs]
+    assert works == sorted(set(works))
+    assert Run().work() < min(Run(model=model).work() for model in ("c2f+vote", "corefqa"))
+
+
+def test_planning_a_run_loads_no_torch():
+    code = """if True:
+        import sys
+        from ctlib.models import Run, held_out, pretrained
+        with held_out():
+            assert Run().work() > 0 and not pretrained.local_checksum(Run().encoder)
+        assert "torch" not in sys.modules
+    """
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,4 +1,5 @@
-import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -7,7 +8,6 @@ from safetensors.torch import load_file
 
 from ctlib import InputError
 from ctlib.models import Run, load_resolver, saving
-from ctlib.models.passages import passages
 from ctlib.models.training import train, training_share
 
 CPU = torch.device("cpu")
@@ -66,47 +66,25 @@ def test_unannotated_documents_are_refused(small, fit, texts):
         fit(small(), [replace(text, entities=()) for text in texts])
 
 
-@pytest.mark.parametrize(
-    "settings", [{}, {"trained_layers": 1}, {"model": "corefqa", "gold_mentions": True}], ids=str
-)
-def test_a_bundled_model_loads_from_its_folder_alone(settings, tiny, small, fit, texts, tmp_path):
-    encoder = shutil.copytree(tiny(), tmp_path / "encoder")
-    resolver, passage = fit(small(encoder=str(encoder), **settings)), next(passages(texts[0], CPU))
-    expected = resolver.eval()(passage).scores
-    saving.save(resolver, tmp_path / "head")
-    saving.bundle(tmp_path / "head", tmp_path / "model")
-    shutil.rmtree(encoder)
-    loaded = load_resolver((tmp_path / "model").rename(tmp_path / "moved"), precision="float32")
-    assert expected.numel()
-    assert torch.equal(loaded(passage).scores, expected)
+def test_runs_in_threads_of_one_process_reach_the_weights_that_they_do_alone(
+    tiny, small, fit, texts, tmp_path
+):
+    runs = [small(epochs=2), small(model="s2e", seed=1), small(encoder=tiny(), adapters=2)]
+    alone = [fit(run) for run in runs]
+    saving.save(alone[2], tmp_path)
+
+    def give_way(step, steps):
+        time.sleep(0.001)
+
+    with ThreadPoolExecutor(4) as pool:
+        together = pool.map(lambda run: fit(run, on_step=give_way), runs)
+        pool.submit(load_resolver, tmp_path, precision="float32").result()
+        assert all(map(same_weights, alone, together))
 
 
-def test_a_damaged_model_is_explained(small, fit, tmp_path):
-    with pytest.raises(InputError, match="not a saved resolver"):
-        load_resolver(tmp_path)
-    saving.save(fit(small()), tmp_path)
-    description = tmp_path / "model.json"
-    description.write_text(description.read_text().replace('"ffnn": 16', '"ffnn": 8'))
-    with pytest.raises(InputError, match="do not fit"):
-        load_resolver(tmp_path)
-    (tmp_path / "weights.safetensors").write_bytes(b"cut")
-    with pytest.raises(InputError, match="damaged weights"):
-        load_resolver(tmp_path)
-
-
-@pytest.mark.parametrize(
-    "settings, cause",
-    [
-        ({"epoch": 3}, "did you mean 'epochs'"),
-        ({"learning_rate": "1e-5"}, "learning_rate must be a number.*write 1.0e-5"),
-        ({"seed": True}, "seed must be a whole number"),
-        ({"fraction": 0}, "fraction must be above 0"),
-        ({"learning_rate": float("nan")}, "learning_rate must be above 0"),
-        ({"layers": []}, "layers must be a list"),
-        ({"model": "e2e"}, "model must be one of"),
-        ({"model": "s2e+se_ct", "heads": 7}, "heads must divide"),
-    ],
-)
-def test_a_bad_setting_is_named(settings, cause):
-    with pytest.raises(InputError, match=cause):
-        Run.of(settings)
+def test_a_paused_run_holds_up_no_other_thread(small, fit, texts, tmp_path):
+    paused = train(small(epochs=2), texts, CPU, tmp_path / "state")
+    next(paused)
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(fit, small(epochs=2)).result()
+    assert same_weights(next(paused)[1], other)

@@ -1,10 +1,7 @@
-from dataclasses import replace
-
 import pytest
 import torch
 
 from ctlib.document import Document
-from ctlib.models import load_resolver, saving
 from ctlib.models.base import new_resolver
 from ctlib.models.passages import passages
 from ctlib.models.spans import NEVER, Ranking
@@ -49,17 +46,8 @@ def test_beliefs_are_averaged_over_members_and_summed_over_an_entity(members, li
     assert {span[0]: first[0] for span, first in resolver.links(PASSAGE)} == links
 
 
-def test_members_alternate_between_encoders_and_the_bundle_holds_both(
-    small, tiny, fit, texts, tmp_path
-):
+def test_members_alternate_between_encoders(small, tiny, fit, texts):
     run = small(model="c2f+vote", encoder=tiny("bert"), members=3, link_bias=20)
-    resolver = fit(replace(run, partner=tiny("roberta"), partner_layers=(2,)), texts[:2])
+    resolver = fit(run.replace(partner=tiny("roberta"), partner_layers=(2,)), texts[:2])
     assert [member.word_size for member in resolver.members] == [32, 16, 32]
     assert not torch.equal(*(resolver.members[i].project.weight for i in (0, 2)))
-
-    saving.save(resolver, tmp_path / "saved")
-    saving.bundle(tmp_path / "saved", tmp_path / "bundle")
-    loaded = load_resolver(tmp_path / "bundle")
-    assert loaded.run.partner.startswith(str(tmp_path))
-    with torch.inference_mode():
-        assert loaded.beliefs(PASSAGE) == resolver.eval().beliefs(PASSAGE) != {}

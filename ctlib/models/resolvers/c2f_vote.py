@@ -20,6 +20,7 @@ from ctlib.models.run import Run
 from ctlib.models.spans import Ranking, Span, with_dummy
 
 NEGLIGIBLE = 0.003  # A smaller probability counts towards "no antecedent".
+FROZEN = {"embedding": "contextual", "trained_layers": 0, "adapters": 0}
 
 
 class Vote(Resolver):
@@ -31,9 +32,7 @@ class Vote(Resolver):
         own = run.replace(model="c2f")
         kinds = [(own, inventory, encoder)]
         if run.partner:
-            frozen_words = {"embedding": "contextual", "trained_layers": 0, "adapters": 0}
-            words = {"encoder": run.partner, "layers": run.partner_layers, **frozen_words}
-            other = own.replace(**words)
+            other = own.replace(encoder=run.partner, layers=run.partner_layers, **FROZEN)
             size = len(other.layers) * configuration(other.encoder).hidden_size
             frozen = Frozen(other, getattr(encoder, "cache", None))
             kinds.append((other, replace(inventory, size=size), frozen))

@@ -38,15 +38,14 @@ class S2ECentering(S2ESentences):
         self.edge_scores = nn.Parameter(torch.zeros(KINDS)) if run.mechanism == "edges" else None
 
     def between(self, sentences: Tensor, words: Tensor, spans: Tensor, passage: Passage) -> Tensor:
-        kinds, side = self.graph(sentences, words, spans, passage), self.run.side
+        kinds = self.graph(sentences, words, spans, passage)
         if self.edge_scores is not None:
             return self.bilinear(sentences, sentences) + EDGE_SCALE * kinds @ self.edge_scores
         # The paper leaves the scale open. A weighted mean does not grow with the document.
         graph = adjacency(kinds)
         mixed = graph @ sentences / graph.sum(dim=1, keepdim=True)
-        return self.bilinear(
-            sentences if side == "candidate" else mixed, sentences if side == "query" else mixed
-        )
+        sides = {"candidate": (sentences, mixed), "query": (mixed, sentences)}
+        return self.bilinear(*sides.get(self.run.side, (mixed, mixed)))
 
     def graph(self, sentences: Tensor, words: Tensor, spans: Tensor, passage: Passage) -> Tensor:
         """The kinds of the learned transitions, or of the control that takes their place."""
