@@ -14,10 +14,12 @@ from ctlib.models.encoders import build_encoder
 from ctlib.models.layers import Dropout, SentenceLSTM
 from ctlib.models.leaks import refuse_leaks
 from ctlib.models.passages import PASSAGE_WORDS, Passage, passages
-from ctlib.models.precision import set_precision
+from ctlib.models.precision import Pretrained, set_precision
 from ctlib.models.registry import resolver_class
 from ctlib.models.run import Run
 from ctlib.models.spans import Ranking, Span, cluster
+
+SHORT_WORDS, SHORT_GROUP = 100, 128  # Texts that are read in batches, and how many at a time.
 
 
 @dataclass(frozen=True)
@@ -78,8 +80,20 @@ class Resolver(nn.Module):
         refuse_leaks(documents, self.trained_on)
         if self.training:  # Switching visits every module, at a cost that a short text notices.
             self.eval()
-        with repeatable(self.run.seed, self.device), torch.inference_mode():
-            return [self.resolve(document) for document in documents]
+        found: list[Entities] = []
+        for first in range(0, len(documents), SHORT_GROUP):
+            group = documents[first : first + SHORT_GROUP]
+            with repeatable(self.run.seed, self.device), torch.inference_mode():
+                self._read_ahead([text for text in group if 0 < len(text.words) <= SHORT_WORDS])
+                found += map(self.resolve, group)
+        return found
+
+    def _read_ahead(self, texts: Sequence[Document]) -> None:
+        if len(texts) > 1:
+            short = [next(passages(text, self.device)) for text in texts]
+            for part in self.modules():
+                if isinstance(part, Pretrained):
+                    part.read_ahead(short)
 
     def resolve(self, document: Document) -> Entities:
         return cluster(self._all_links(document))

@@ -43,6 +43,10 @@ class Frozen(Pretrained):
                 write_tensors(path, features)
         return features["words"].to(passage.device).float()
 
+    def read_ahead(self, passages: Sequence[Passage]) -> None:
+        if self.run.embedding == "contextual" and not self.cache:
+            self._transformer(passages[0].device).read_ahead(passages)
+
     def _path(self, passage: Passage) -> Path | None:
         if self.cache is None or passage.cropped:
             return None
@@ -53,13 +57,15 @@ class Frozen(Pretrained):
 
     @torch.no_grad()
     def _compute(self, passage: Passage) -> Tensor:
-        run = self.run
-        if run.embedding == "static":
-            look_up = static_vectors(run.encoder, self.revision)
+        if self.run.embedding == "static":
+            look_up = static_vectors(self.run.encoder, self.revision)
             words = torch.from_numpy(np.stack([look_up(word) for word in passage.document.words]))
             return nn.functional.layer_norm(words, words.shape[1:])
-        own = Run(encoder=run.encoder, layers=run.layers, window=run.window, overlap=run.overlap)
-        return _shared_transformer(own, self.revision, self.precision, passage.device)(passage)
+        return self._transformer(passage.device)(passage)
+
+    def _transformer(self, device: torch.device) -> Transformer:
+        own = Run.of(self.run.model_dump(include={"encoder", "layers", "window", "overlap"}))
+        return _shared_transformer(own, self.revision, self.precision, device)
 
 
 @lru_cache(maxsize=2)  # A run's encoder, and its partner.

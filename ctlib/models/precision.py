@@ -1,6 +1,7 @@
 """The arithmetic in which pretrained encoders run. Heads always run in float32."""
 
 import os
+from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Any
 
@@ -8,6 +9,7 @@ import torch
 from torch import nn
 
 from ctlib.errors import InputError
+from ctlib.models.passages import Passage
 from ctlib.models.pretrained import configuration
 from ctlib.models.run import PRECISIONS, Run
 
@@ -22,7 +24,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 class Pretrained(nn.Module):
-    """A part of a resolver that has a precision."""
+    """A pretrained part of a resolver."""
 
     precision = "float32"
     model: Any  # Its transformer, if it holds one.
@@ -37,6 +39,9 @@ class Pretrained(nn.Module):
                 layer.bfloat16()
         if not has_fused_bfloat16(device):  # Fused attention would be twenty times slower.
             self.model.set_attn_implementation("eager")
+
+    def read_ahead(self, passages: Sequence[Passage]) -> None:
+        """Read short passages that will be asked for, where that costs less in a batch."""
 
     def arithmetic(self, device: torch.device) -> torch.autocast:
         return torch.autocast(device.type, torch.bfloat16, enabled=self.precision == "bfloat16")

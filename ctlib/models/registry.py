@@ -1,4 +1,4 @@
-"""Which class each `model` names: ours, a file each in resolvers/, and those that users add."""
+"""Which class each `model` names: ours, in resolvers/, and those that users add."""
 
 import importlib
 import os
@@ -18,7 +18,7 @@ BUILT_IN = {
     "c2f": "ctlib.models.resolvers.c2f:C2F",
     "c2f+vote": "ctlib.models.resolvers.c2f_vote:Vote",
     "s2e": "ctlib.models.resolvers.s2e:S2E",
-    "s2e+se": "ctlib.models.resolvers.s2e_se:S2ESentences",
+    "s2e+se": "ctlib.models.resolvers.s2e:S2ESentences",
     "s2e+se_ct": "ctlib.models.resolvers.s2e_se_ct:S2ECentering",
     "incremental": "ctlib.models.resolvers.incremental:Incremental",
     "corefqa": "ctlib.models.resolvers.corefqa:CorefQA",

@@ -1,20 +1,10 @@
 """The settings that determine a trained resolver. Importing this does not load torch."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    NonNegativeInt,
-    PositiveFloat,
-    PositiveInt,
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from ctlib.errors import InputError
 from ctlib.migrations import FIRST_SETTINGS
@@ -24,11 +14,8 @@ from ctlib.options import Options
 PRECISIONS = ("auto", "float32", "bfloat16", "int8")  # Like the device, no setting of a run.
 # spaCy's medium pipeline will not do: its pruned table gives unlike words one vector.
 ENCODERS = {"contextual": "FacebookAI/roberta-base", "static": "en_core_web_lg", "one-hot": ""}
-GOLD_GRAPHS = ("gold-transitions", "gold-overlap")
-GIVEN_GRAPHS = ("distance", *GOLD_GRAPHS)  # The model chooses no centers for these.
+GIVEN_GRAPHS = ("distance", "gold-transitions", "gold-overlap")  # The model chooses no centers.
 
-_WIDTHS = {"tiny": 128, "mini": 256, "small": 512, "base": 768, "large": 1024, "xlarge": 1536}
-_LAYER = 12  # A transformer's layer has this many square matrices' worth of weights.
 _OF_CENTERS = ("heads", "centers", "threshold", "own_centers")
 _OF_ONE_MODEL = {
     "s2e+se_ct": (*_OF_CENTERS, "graph", "mechanism", "side"),
@@ -36,15 +23,9 @@ _OF_ONE_MODEL = {
     "corefqa": ("reader", "reader_layers", "reach", "questions"),
 }
 
-
-def _layer_numbers(value: Any, info: ValidationInfo) -> tuple[int, ...]:
-    listed = isinstance(value, list | tuple) and value
-    if listed and all(type(layer) is int and layer >= 0 for layer in value):
-        return tuple(value)
-    raise InputError(f"{info.field_name} must be a list of layer numbers from 0, not {value!r}")
-
-
-Layers = Annotated[tuple[int, ...], BeforeValidator(_layer_numbers)]
+# Not strict, since YAML gives a list for a tuple, and text for 5e-4.
+Layers = Annotated[tuple[NonNegativeInt, ...], Field(strict=False)]
+Rate = Annotated[float, Field(gt=0, strict=False)]
 Share = Annotated[float, Field(gt=0, le=1)]
 Probability = Annotated[float, Field(ge=0, lt=1)]
 
@@ -138,9 +119,9 @@ class Run(Options):
     crops: NonNegativeInt = 0
     """Random excerpts of two to ten sentences that join each step, for a model that must serve
     short texts. It also keeps eight more spans than ratio allows."""
-    learning_rate: PositiveFloat = 1e-3
+    learning_rate: Rate = 1e-3
     """Of the head."""
-    encoder_learning_rate: PositiveFloat = 2e-5
+    encoder_learning_rate: Rate = 2e-5
     """Of any transformer that trains."""
     dropout: Probability = 0.15
     """Dropout on the word vectors, and in s2e's projections."""
@@ -202,21 +183,18 @@ class Run(Options):
 
     def work(self) -> float:
         """A rough cost of an epoch on one word, in millions of products, to compare runs by."""
-        word_size, reading, trained = self.hidden, 0.0, 0.0
-        if self.embedding == "contextual":
-            depth, width = max(1, *self.layers), _guess_width(self.encoder)
-            word_size = len(self.layers) * width
-            reading = depth * _LAYER * width**2
-            if self.fine_tuned:
-                trained = reading * min(1, (self.trained_layers or depth) / depth)
-        head = 3 * self.hidden * (word_size + self.ratio * self.antecedents * self.ffnn)
+        depth = max(1, *self.layers)
+        reading = depth * _layer_work(self.encoder) * (self.embedding == "contextual")
+        if self.fine_tuned:  # A gradient costs two passes through the layers that train.
+            reading *= 1 + 2 * min(1, (self.trained_layers or depth) / depth)
+        else:  # Features are computed once for all epochs.
+            reading /= self.pretraining + self.epochs
+        head = self.hidden / 40
         if self.model == "c2f+vote":
             head *= self.members
-        if self.model == "corefqa":  # Its questions about a passage read about as much as it holds.
-            head += (1 + self.reader_layers) * _LAYER * _guess_width(self.reader) ** 2
-        if not self.fine_tuned:  # Cached features are computed once for all epochs.
-            reading /= self.pretraining + self.epochs
-        return (reading + 2 * trained + 3 * head) / 1e6  # A gradient costs two forward passes.
+        if self.model == "corefqa":
+            head += 3 * (1 + self.reader_layers) * _layer_work(self.reader)
+        return reading + head
 
     @property
     def fine_tuned(self) -> bool:
@@ -273,14 +251,6 @@ class Run(Options):
                 foreign.update(settings)
         return foreign
 
-    @field_validator("learning_rate", "encoder_learning_rate", mode="before")
-    @classmethod
-    def _explain_yaml(cls, value: Any, info: ValidationInfo) -> Any:
-        if isinstance(value, str) and re.fullmatch(r"\d+e-\d+", value):
-            advice = f"in YAML, write {value.replace('e', '.0e')}"
-            raise InputError(f"{info.field_name} must be a number, not {value!r}; {advice}")
-        return value
-
     @model_validator(mode="after")
     def _settle(self) -> Self:
         """Fill in the settings that follow from others, and refuse those that clash."""
@@ -298,6 +268,8 @@ class Run(Options):
         return self
 
     def _refuse_clashes(self) -> None:
+        if not (self.layers and self.partner_layers):
+            raise InputError("layers and partner_layers must each name a layer")
         if self.overlap > self.window // 2:
             raise InputError(f"overlap must be at most half the window of {self.window}")
         if self.partner and self.members < 2:
@@ -314,10 +286,9 @@ class Run(Options):
             raise InputError("order and word_match are settings of the model c2f")
 
 
-def _guess_width(transformer: str) -> int:
-    """The size of a transformer's states, going by its name so that nothing is downloaded."""
-    words = re.split(r"[\W_]", Path(transformer).name.lower())
-    return next((_WIDTHS[word] for word in words if word in _WIDTHS), _WIDTHS["base"])
+def _layer_work(transformer: str) -> float:
+    """A layer's millions of weights, going by the name so that nothing is downloaded."""
+    return 12.6 if "large" in Path(transformer).name.lower() else 7.1
 
 
 def _counted(number: int, noun: str) -> str:

@@ -10,7 +10,6 @@ from typing import Any
 from ctlib import migrations
 from ctlib.errors import InputError
 from ctlib.files import atomic, read_json, write_json
-from ctlib.models.adapters import merge_adapters
 from ctlib.models.base import Inventory, Resolver
 from ctlib.models.devices import choose_device, repeatable
 from ctlib.models.encoders import build_encoder
@@ -19,6 +18,7 @@ from ctlib.models.pretrained import load_pretrained
 from ctlib.models.registry import resolver_class
 from ctlib.models.run import Run
 from ctlib.models.tensors import read_tensors, system_errors, write_tensors
+from ctlib.models.transformer import merge_adapters
 from ctlib.models.vectors import copy_vectors
 
 FORMAT = 2

@@ -2,8 +2,9 @@
 
 import hashlib
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any, Self
 
 import torch
@@ -11,8 +12,7 @@ from torch import Tensor, nn
 
 from ctlib.document import Document
 from ctlib.errors import InputError
-from ctlib.models.adapters import add_adapters, drop_out_cheaply
-from ctlib.models.layers import mean_by
+from ctlib.models.layers import Dropout, mean_by
 from ctlib.models.passages import Passage, speakers_of
 from ctlib.models.precision import Pretrained
 from ctlib.models.pretrained import load_pretrained, revision
@@ -40,6 +40,7 @@ class Transformer(Pretrained):
         else:
             train_top(self.model, stack, run.trained_layers)
         self._int8: Callable[[Tensor], list[Tensor]] | None = None
+        self._ready: dict[str, Tensor] = {}
 
     def use(self, precision: str, device: torch.device) -> None:
         super().use(precision, device)
@@ -56,31 +57,43 @@ class Transformer(Pretrained):
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
         if self.run.adapters:
-            drop_out_cheaply(self.model, mode)
+            # Only hidden states of adapted layers drop out: attention would take a fifth of a step.
+            for part in self.model.eval().modules():
+                if isinstance(part, Dropout):
+                    part.train(mode)
         return self
 
     def forward(self, passage: Passage) -> Tensor:
+        if not self.training and passage.key in self._ready:
+            return self._ready.pop(passage.key)
         ids, owners = subwords(self.tokenizer, passage.document)
-        # Adapters learn from windows that only touch, which saves a fifth of the work.
-        overlap = 0 if self.training and self.run.adapters else self.run.overlap
+        overlap = self.run.overlap
+        if self.training and self.run.adapters:
+            overlap = 0  # Adapters learn from windows that only touch, and save a fifth of a step.
         length, starts = windows(len(ids), self.run.window - 2, overlap)
+        states = self._read([ids[start : start + length] for start in starts], passage.device)
+        return _words(passage, owners, states, _kept(length, starts))
+
+    def read_ahead(self, passages: Sequence[Passage]) -> None:
+        alike, self._ready = defaultdict(list), {}
+        for passage in passages:
+            ids, owners = subwords(self.tokenizer, passage.document)
+            if len(ids) <= self.run.window - 2:
+                alike[len(ids)].append((ids, passage, owners))
+        for group in alike.values():
+            states = self._read([ids for ids, _, _ in group], passages[0].device)
+            for (_, passage, owners), own in zip(group, states, strict=True):
+                self._ready[passage.key] = _words(passage, owners, [own], [slice(1, -1)])
+
+    def _read(self, texts: Sequence[Tensor], device: torch.device) -> list[Sequence[Tensor]]:
+        """The layers of each of these windows, which are equally long so that none is padded."""
         cls, sep = torch.tensor([[self.tokenizer.cls_token_id], [self.tokenizer.sep_token_id]])
-        inputs = torch.stack([torch.cat([cls, ids[s : s + length], sep]) for s in starts])
-        batches = self._batches(inputs.to(passage.device))
-        owners, kept = owners.to(passage.device), _kept(length, starts)
-
-        layers = []
-        for states in zip(*map(self._layers, batches), strict=True):
-            parts = [window[part] for window, part in zip(chain(*states), kept, strict=True)]
-            words = mean_by(torch.cat(parts).float(), owners + 1, len(passage) + 1)[1:]
-            layers.append(nn.functional.layer_norm(words, words.shape[1:]))
-        return torch.cat(layers, dim=1)
-
-    def _batches(self, inputs: Tensor) -> Sequence[Tensor]:
+        inputs = torch.stack([torch.cat([cls, ids, sep]) for ids in texts]).to(device)
         size = CPU_BATCH
         if inputs.is_cuda or (self.training and not self.run.adapters):
             size = LARGE_BATCH
-        return inputs.split(max(1, size // inputs.shape[1]))
+        batches = inputs.split(max(1, size // inputs.shape[1]))
+        return [own for batch in batches for own in zip(*self._layers(batch), strict=True)]
 
     def _layers(self, ids: Tensor) -> list[Tensor]:
         if self._int8:
@@ -88,6 +101,16 @@ class Transformer(Pretrained):
         with self.arithmetic(ids.device):
             states = self.model(input_ids=ids, output_hidden_states=True).hidden_states
         return [states[layer] for layer in self.run.layers]
+
+
+def _words(passage: Passage, owners: Tensor, states: Sequence, kept: Sequence[slice]) -> Tensor:
+    """Each word's mean subword in the kept parts of the windows, layer beside layer."""
+    owners, layers = owners.to(passage.device), []
+    for layer in zip(*states, strict=True):
+        parts = [window[part] for window, part in zip(layer, kept, strict=True)]
+        words = mean_by(torch.cat(parts).float(), owners + 1, len(passage) + 1)[1:]
+        layers.append(nn.functional.layer_norm(words, words.shape[1:]))
+    return torch.cat(layers, dim=1)
 
 
 def _kept(length: int, starts: Sequence[int]) -> list[slice]:
@@ -141,3 +164,30 @@ def windows(total: int, limit: int, overlap: int) -> tuple[int, list[int]]:
     count = max(1, math.ceil((total - overlap) / (limit - overlap)))
     length = math.ceil((total + (count - 1) * overlap) / count)
     return length, torch.linspace(0, total - length, count).round().long().tolist()
+
+
+def add_adapters(model: nn.Module, layers: nn.ModuleList, rank: int) -> None:
+    """Train only a low-rank adapter (Hu et al., 2022) for each linear map in these layers."""
+    import peft
+
+    inside = set(layers.modules())
+    parts = {name: part for name, part in model.named_modules() if part in inside}
+    linear = [name for name, part in parts.items() if isinstance(part, nn.Linear)]
+    model.requires_grad_(False)
+    peft.inject_adapter_in_model(
+        peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=linear), model
+    )
+    for name, part in parts.items():
+        if isinstance(part, nn.Dropout):
+            model.set_submodule(name, Dropout(part.p))
+    for name in linear:  # Or peft copies each bfloat16 input to float32, and autocast back again.
+        model.get_submodule(name).cast_input_dtype_enabled = False  # type: ignore[assignment]
+
+
+def merge_adapters(model: nn.Module) -> None:
+    """Add each adapter to its matrix, so that predicting costs no more than without them."""
+    from peft.tuners.lora import LoraLayer
+
+    for part in model.modules():
+        if isinstance(part, LoraLayer):
+            part.merge()

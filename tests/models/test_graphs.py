@@ -9,8 +9,8 @@ from ctlib import InputError
 from ctlib.corpora import from_brackets
 from ctlib.models import Run
 from ctlib.models.base import new_resolver
-from ctlib.models.graphs import adjacency, given_graph
 from ctlib.models.passages import passages
+from ctlib.models.resolvers.s2e_se_ct import adjacency, given_graph
 from ctlib.models.spans import NEVER
 
 CPU = torch.device("cpu")

@@ -1,5 +1,6 @@
 import json
 import os
+from dataclasses import replace
 
 import pytest
 import torch
@@ -7,7 +8,7 @@ import torch
 from ctlib import InputError
 from ctlib.models import int8, load_resolver, saving
 from ctlib.models.encoders import Frozen
-from ctlib.models.passages import passages
+from ctlib.models.passages import excerpt, passages
 from ctlib.models.precision import choose_precision
 from ctlib.models.transformer import Transformer
 
@@ -40,6 +41,23 @@ def test_a_lower_precision_gives_nearly_the_same_vectors(kind, precision, tiny, 
     exact, rounded = (encoder_in(name, run)(passage) for name in ("float32", precision))
     assert (exact[:, :16] - exact[:, 32:]).norm() / exact.norm() > 0.3
     assert 0 < (exact - rounded).norm() / exact.norm() < 0.03
+
+
+@pytest.mark.parametrize("tuning", [{}, {"trained_layers": 1}], ids=str)
+def test_short_texts_share_a_batch_and_do_not_affect_each_other(
+    tuning, tiny, small, fit, short, tmp_path, monkeypatch
+):
+    saving.save(fit(small(encoder=tiny(), link_bias=50, **tuning), [short]), tmp_path / "model")
+    resolver = load_resolver(tmp_path / "model", "cpu", "int8")
+    start = excerpt(short, 0, 12)
+    documents = [start, excerpt(short, 0, 20), replace(start, words=start.words[::-1])]
+    read, batches, vectors = Transformer._layers, [], []
+    resolver.encoder.register_forward_hook(lambda _, given, words: vectors.append(words))
+    apart = [resolver.predict([document])[0] for document in documents]
+    monkeypatch.setattr(Transformer, "_layers", lambda *a: batches.append(len(a[1])) or read(*a))
+    assert resolver.predict(documents) == apart
+    assert all(map(torch.equal, vectors[:3], vectors[3:]))
+    assert batches == [2, 1]
 
 
 def test_a_converted_encoder_is_cached_and_rebuilt_if_damaged(

@@ -9,9 +9,9 @@ from ctlib.models import base, string_match
 from ctlib.models.base import new_resolver
 from ctlib.models.passages import passages
 from ctlib.models.proposal import Proposer
-from ctlib.models.reader import Answer
 from ctlib.models.registry import BUILT_IN
 from ctlib.models.resolvers import incremental
+from ctlib.models.resolvers.corefqa import Answer
 from ctlib.models.spans import NEVER
 
 CPU = torch.device("cpu")

@@ -64,9 +64,8 @@ def test_lists_and_whole_numbers_name_the_same_run():
     assert digest(loose.identity()) == digest(exact.identity())
 
 
-def test_a_rate_that_yaml_read_as_text_is_explained():
-    with pytest.raises(InputError, match=r"in YAML, write 5\.0e-4"):
-        Run.of({"learning_rate": "5e-4"})
+def test_a_rate_that_yaml_read_as_text_is_the_number():
+    assert Run.of({"learning_rate": "5e-4"}).identity() == Run(learning_rate=5e-4).identity()
 
 
 @pytest.mark.parametrize(
@@ -76,7 +75,9 @@ def test_a_rate_that_yaml_read_as_text_is_explained():
         ({"seed": True}, "seed must be a valid integer, not True"),
         ({"fraction": 0}, "fraction must be greater than 0"),
         ({"learning_rate": float("nan")}, "learning_rate must be a finite number"),
-        ({"layers": []}, "layers must be a list"),
+        ({"layers": []}, "must each name a layer"),
+        ({"layers": [True]}, "layers must be a valid integer"),
+        ({"layers": [-1]}, "layers must be greater than or equal to 0"),
         ({"model": "e2e"}, "model must be one of c2f, "),
         ({"model": "s2e+se_ct", "heads": 7}, "heads must divide"),
         ({"model": "s2e", "order": 2}, "settings of the model c2f"),

@@ -1,1 +1,1 @@
-"""One file a resolver. `registry.BUILT_IN` gives each its name."""
+"""Each resolver with all that only it needs. `registry.BUILT_IN` names them."""
