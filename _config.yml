@@ -36,7 +36,7 @@ sphinx:
     html_context: {default_mode: auto}  # The theme logs an error without one.
 
     # The API page.
-    autodoc_default_options: {members: true, no-index: true, exclude-members: "model_config, model_post_init"}
+    autodoc_default_options: {members: true, exclude-members: "model_config, model_post_init"}
     autodoc_inherit_docstrings: false
     autodoc_typehints: none
     add_module_names: false

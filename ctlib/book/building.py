@@ -19,6 +19,7 @@ from ctlib.errors import InputError
 from ctlib.files import scratch
 
 AT_ONCE = 2  # Chapters. Each may take over 1 GB.
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
 LISTED = re.compile(r"^ *- file: book/([^/\s]+?)(?:\.ipynb)?\n", re.MULTILINE)
 # This build holds every TeX package and its own glyphs, so it fetches nothing more.
 MATHJAX = Path(sys.prefix, "lib", "mathjax", "es5", "tex-svg-full.js")
@@ -43,7 +44,7 @@ def build(
     sources = {name: with_values(find(name, root), values[name]) for name in names}
 
     def run(name: str) -> tuple[str, Any]:
-        print(f"Executing {name}", file=sys.stderr)
+        sys.stderr.write(f"Executing {name}\n")
         return name, execute(nbformat.from_dict(sources[name]), find(name, root), root)
 
     with ThreadPool(min(AT_ONCE, os.cpu_count() or 1)) as pool:
@@ -115,11 +116,10 @@ def _render(stage: Path, whole: bool) -> None:
 
     jupyter_book = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
     arguments = ["build", str(stage), "--all", "--warningiserror", "--keep-going", "-n", "-q"]
-    plain = os.environ | {"NO_COLOR": "1"}
-    result = subprocess.run([*jupyter_book, *arguments], capture_output=True, text=True, env=plain)
+    result = subprocess.run([*jupyter_book, *arguments], capture_output=True, text=True)
     if result.returncode:
         # Sphinx's own messages come before the traceback of Jupyter Book's wrapper.
         messages = result.stderr.split("Traceback (most recent call last)")[0].strip()
         error = InputError("the pages failed to build:")
-        error.add_note((messages or result.stderr).replace(f"{stage}/", ""))
+        error.add_note(COLOUR.sub("", messages or result.stderr).replace(f"{stage}/", ""))
         raise error

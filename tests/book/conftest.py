@@ -149,7 +149,7 @@ def chromium():
     options.binary_location = program
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
     flags = ["headless", "disable-gpu", "disable-dev-shm-usage", "disable-component-update"]
-    flags += ["disable-background-networking"]
+    flags += ["disable-background-networking", "hide-scrollbars"]  # As on a phone.
     flags += ["host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags.append("no-sandbox")
