@@ -174,10 +174,11 @@ def test_names_stay_text_in_a_spreadsheet():
         TABLE,
         "\ufeff" + TABLE.replace(",", ";").replace("\n", "\r\n"),
         TABLE.replace(",", "\t"),
+        TABLE.replace(",", ", "),
         "Marks for May,,\n\n" + TABLE.replace("\nNA", "\n,,\n\nNA") + ",,\n",
         "sep=;\n" + TABLE.replace(",", ";").replace(". ", ".\n"),
     ],
-    ids=["plain", "Excel", "tabs", "title and empty rows", "line breaks"],
+    ids=["plain", "Excel", "tabs", "spaces", "title and empty rows", "line breaks"],
 )
 def test_a_table_as_spreadsheets_save_it_keeps_its_other_columns(table):
     rows = written(essays.score_table(save("a.csv", table), "essay", string_match, copies=5))
@@ -207,6 +208,7 @@ def test_an_empty_cell_is_reported_and_the_rest_are_scored():
         (TABLE.replace("essay", "text").replace(",", ";"), "columns are 'id', 'text', 'mark'"),
         (TABLE.replace("id", "name"), "one column 'id'; the columns are 'name', 'essay'"),
         (TABLE + "c,Well, she ran.,4\n", "line 4.*quotation marks"),
+        ("id,essay\nc,Well, she ran.\n", "line 2.*quotation marks"),
         (TABLE.encode("utf-16"), "not UTF-8"),
         ("", "the columns are none"),
     ],

@@ -18,8 +18,8 @@ _EMOJI = r"[\u2600-\u266c\u2670-\u27bf\u2b50\U0001f000-\U0001faff\ufe0f]"
 _CHARACTERS: list[Step] = [
     (r"&(?:amp;)*#?\w+;", partial(ftfy.fix_text, uncurl_quotes=False)),
     (r"[^\0-\x7f]{2,}", ftfy.fix_encoding),
-    (r"[\0\xad\u200b-\u200f\u2060\ufeff\ud800-\udfff]", ""),  # Invisible
-    (r"[\ufb00-\ufb06]|.[\u0300-\u036f]+", partial(unicodedata.normalize, "NFKC")),
+    (r"[\0\xad\u200b-\u200f\u2060\ufeff\ud800-\udfff]|\x1b\[[\d;]*m", ""),  # Invisible
+    (r"[\xa0\ufb00-\ufb06]|.[\u0300-\u036f]+", partial(unicodedata.normalize, "NFKC")),
     (r"\r\n?|[\v\f\x85\u2028\u2029]", "\n"),
     (r"´|(?<=\w)`(?=\w)", "'"),
     (r"(?s)<!--(?:(?!<!--).)*?-->", ""),
@@ -41,6 +41,7 @@ _MARKS: list[Step] = [
     (r"(?m)^ | $", ""),
 ]
 _LINK_END = re.compile(r"\](?:\([^)\s]*\))?")
+_ENDS = {"link_close": _LINK_END, "image": _LINK_END, "footnote_ref": re.compile(r"\]")}
 
 
 @dataclass(frozen=True)
@@ -95,9 +96,9 @@ def _without_markup(prose: Prose) -> Iterator[Prose]:
         start = at = source.index(first_line, line_starts[block.map[0]] if block.map else 0)
         kept: set[int] = set()
         for part in block.children:
-            if part.type in ("link_close", "image", "footnote_ref"):
-                link_end = _LINK_END.search(source, at)
-                at = link_end.end() if link_end else at
+            if part.type in _ENDS:
+                skipped = _ENDS[part.type].search(source, at)
+                at = skipped.end() if skipped else at
                 continue
             for word in part.content.split():
                 at = source.index(word, at) + len(word)

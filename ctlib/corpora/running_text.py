@@ -11,7 +11,7 @@ from ctlib.document import Document, Entities, Mention, Origin, as_entities
 _WORD = re.compile(
     r"""(?:https?://|www\.)[^\s<>"]*[\w/]
     | \w+(?=n['’]t\b) | n['’]t\b | ['’](?:s|m|d|ll|re|ve)\b
-    | \w+(?:\.\w+)*\.(?=[\s,])  # Inside a sentence, a stop marks an abbreviation.
+    | \w+(?:\.\w+){0,5}\.(?=[\s,])  # Inside a sentence, a stop marks an abbreviation.
     | \w[\w\u0300-\u036f]*(?:[.,:]\d+|[.@][a-z]{2,}\b)* | \.{2,} | -{2,} | \S""",
     re.VERBOSE,
 )

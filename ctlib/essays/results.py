@@ -22,7 +22,9 @@ from ctlib.viewer.reading import BREAKS, list_breaks
 
 FEWEST_SENTENCES = 3  # Two sentences have just one other order.
 _KP_FIRST = sorted(METRICS, key=lambda metric: metric != "kp")
-_FORMULA = re.compile(r"\s*(?![+-][\d.,]+\s*$)[=+@-]")  # A number such as -3 is none.
+_FORMULA = re.compile(
+    r"\s*(?![+-][\d.,]+(?:[eE][+-]?\d+)?%?\s*$)[=+@-]"
+)  # A number such as -3 is none.
 
 
 def interval(texts: Sequence[CalibratedDocument], copies: int, metric: str) -> list[float]:

@@ -23,6 +23,9 @@ from ctlib.folders import data_folder
 from ctlib.predictions import resolved
 
 _ENTRY = TypeAdapter(tuple[str, Essay])  # A line of the journal: a row's key and its scores
+# Python's engine refuses a row with too many cells wherever it stands in a chunk.
+_AS_TEXT = {"engine": "python", "header": None, "dtype": str, "na_filter": False}
+_AS_TEXT |= {"skip_blank_lines": False, "skipinitialspace": True}
 
 
 def score_table(
@@ -85,10 +88,7 @@ def _rows(path: Path, columns: list[str]) -> Iterator[pd.DataFrame]:
     """The rows that are not empty, as text, and numbered as in a spreadsheet."""
     try:
         separator, above, names = _header(path, columns)
-        options = {"header": None, "dtype": str, "na_filter": False, "skip_blank_lines": False}
-        with pd.read_csv(
-            path, sep=separator, skiprows=above, chunksize=200, engine="python", **options
-        ) as chunks:
+        with pd.read_csv(path, sep=separator, skiprows=above, chunksize=200, **_AS_TEXT) as chunks:
             for chunk in chunks:
                 rows = chunk.loc[1:].fillna("").set_axis(names, axis="columns")
                 rows.index += above + 1
@@ -104,7 +104,7 @@ def _header(path: Path, columns: list[str]) -> tuple[str, int, list[str]]:
     found = []
     for separator in "\x1f,;\t|":  # The first is in no text, for a file of one column.
         with path.open(encoding="utf-8-sig", newline="") as file:
-            top = islice(csv.reader(file, delimiter=separator), 10)
+            top = islice(csv.reader(file, delimiter=separator, skipinitialspace=True), 10)
             found += [(separator, n, [cell.strip() for cell in row]) for n, row in enumerate(top)]
     headers = [header for header in found if columns[0] in header[2]]
     # Without the column, the header is probably the first row with several names.

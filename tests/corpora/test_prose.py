@@ -27,6 +27,7 @@ SAVED = {
     "tags": STORY.replace("Omar", '<a href="x">Omar</a>').replace(" They", "<br />They"),
     "entities": STORY.replace("ë", "&euml;").replace("-", "&amp;#45;"),
     "a comment": STORY.replace(" She", " <!-- Ask Ida.\n\nOr Ben. --> She"),
+    "colour codes": STORY.replace("fine", "\x1b[32mfine\x1b[0m"),
     "mojibake": STORY.encode().decode("cp1252"),
     "indented": f"\t{STORY} \n\n",
     **{f"wrapped at {width}": textwrap.fill(STORY, width) for width in range(20, 101, 4)},
@@ -166,9 +167,23 @@ def test_a_dash_hides_no_pronoun(words, dash):
     assert words(text.replace("~", dash)).count("she") == 2
 
 
+def test_offsets_count_the_line_breaks_of_the_file(tmp_path):
+    pytest.importorskip("en_core_web_sm")
+    (tmp_path / "a.txt").write_bytes(b"Boats\r\n\r\nIda rowed")
+    assert read(tmp_path / "a.txt")[0].offsets == ((0, 5), (9, 12), (13, 18))
+
+
+def test_an_inline_footnote_goes_to_the_end():
+    assert sentences("Ida rowed^[In May.](twice). In June", True) == [
+        "Ida rowed(twice).",
+        "In June",
+        "In May.",
+    ]
+
+
 def test_prose_may_start_with_a_hash(words):
     assert words("#RowDaily is her motto.")[-3:] == ("her", "motto", ".")
-    assert words("# Boats", "essay.md") == ("Boats",)
+    assert words("#\xa0Boats", "essay.md") == ("Boats",)
 
 
 @pytest.mark.parametrize(
