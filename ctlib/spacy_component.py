@@ -25,7 +25,7 @@ def add_entities(doc: Doc, model: str | None, prefix: str) -> Doc:
     doc.user_data["resolved"] = True  # For `from_spacy`, should there be no entity.
     tokens = [token.i for token in doc if not token.is_space]
     if tokens:
-        (entities,) = resolve_with(model)(with_syntax([from_spacy(doc)]))
+        (entities,) = resolve_with(model)(list(with_syntax([from_spacy(doc)])))
         for number, entity in enumerate(entities, start=1):
             spans = [doc[tokens[m.start] : tokens[m.end] + 1] for m in entity]
             doc.spans[f"{prefix}_{number}"] = spans

@@ -84,6 +84,7 @@ def test_a_model_is_loaded_once(loads, tmp_path):
 
 def test_importing_the_package_loads_no_library():
     code = "import sys, ctlib; assert not {'numpy', 'pandas', 'pydantic'} & set(sys.modules)"
+    code += "; import ctlib.essays; assert not {'pandas', 'spacy', 'torch'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

@@ -67,14 +67,14 @@ def _first_lines(lines: list[str]) -> list[int]:
     for i, (line, following) in enumerate(pairwise(lines)):
         finished = bool(_FINISHED.search(line[-20:]))
         letter = next((c for c in following if c.isalnum()), "")
-        bullet = _BULLET.match(following)
+        bullet = bool(_BULLET.match(following))
         opens = letter.isupper() or letter.isdigit() or bullet
         room = len(line) + 1 + len(following.partition(" ")[0]) <= FULL * width
         if finished:
             early = room or bullet
         else:
             titled = _OPENER.match(following) or (_in_title_case(line) and letter.isupper())
-            early = (room and fresh) or (titled and firsts[-1] == i)
+            early = (room and fresh) or (bool(titled) and firsts[-1] == i)
         if opens and (early or len(line) > WIDEST_WRAP) and not _UNFINISHED.search(line[-20:]):
             if fresh and not finished and firsts[-1] < i:  # A heading, after a full line.
                 firsts.append(i)

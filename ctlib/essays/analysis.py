@@ -4,9 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ctlib import centering, models, viewer
 from ctlib.centering.settings import DEFAULTS, Settings
@@ -14,6 +12,9 @@ from ctlib.corpora.parsing import parse_text
 from ctlib.document import Document, as_entities
 from ctlib.errors import InputError
 from ctlib.predictions import Resolve, resolved
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class TextMention(NamedTuple):
@@ -37,8 +38,10 @@ class Analysis:
         """The mentions of each entity, in the order of the text."""
         return [[self._part(m.start, m.end) for m in entity] for entity in self.document.entities]
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> "pd.DataFrame":
         """One row a sentence: its text and place, and its Cb, Cp and transition if it has any."""
+        import pandas as pd
+
         utterances = centering.centers(self.document, None, self.settings)
         rows = [
             (*self._part(words[0], words[-1]), u.cb and u.cb.name, u.cp and u.cp.name, u.transition)

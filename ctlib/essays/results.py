@@ -8,17 +8,18 @@ from dataclasses import asdict, dataclass
 from math import nan, sqrt
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import Any
-
-import pandas as pd
-from scipy.special import stdtrit
+from typing import TYPE_CHECKING, Any
 
 from ctlib.centering.metrics import METRICS
 from ctlib.centering.results import LINKS, CalibratedDocument, CalibratedScores, DocumentScores
 from ctlib.corpora.files import Location
 from ctlib.corpora.source import printable
+from ctlib.errors import InputError
 from ctlib.files import atomic
 from ctlib.viewer.reading import BREAKS, list_breaks
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FEWEST_SENTENCES = 3  # Two sentences have just one other order.
 _KP_FIRST = sorted(METRICS, key=lambda metric: metric != "kp")
@@ -33,6 +34,8 @@ def interval(texts: Sequence[CalibratedDocument], copies: int, metric: str) -> l
     Wilson's allows for which copies were drawn, each block of each being one trial. For several
     texts it is widened to Student's, which also allows for which texts were drawn.
     """
+    from scipy.special import stdtrit
+
     shares = [text.scores[metric] / 100 for text in texts]
     mean, n = fmean(shares), len(texts)
     slack = 1.96**2 * sum(1 / text.blocks for text in texts) / (copies * n**2)
@@ -43,7 +46,7 @@ def interval(texts: Sequence[CalibratedDocument], copies: int, metric: str) -> l
     return [100 * max(low, 0.0), 100 * min(high, 1.0)]
 
 
-def csv_text(frame: pd.DataFrame) -> str:
+def csv_text(frame: "pd.DataFrame") -> str:
     """A table as CSV, in which a text that a spreadsheet would take for a formula gets a `'`."""
 
     def inert(cell: object) -> object:
@@ -80,7 +83,11 @@ class EssayScores:
     essays: Sequence[Essay | None]
     copies: int
     failed: Mapping[str, str]
-    labels: pd.DataFrame | None = None
+    labels: "pd.DataFrame | None" = None
+
+    def __post_init__(self) -> None:
+        if not any(self.essays):
+            raise InputError("none of the texts could be read")
 
     @property
     def calibrated(self) -> CalibratedScores:
@@ -94,15 +101,17 @@ class EssayScores:
         """Everything, in types that JSON has. `scores` are calibrated, or None if too short."""
         whole, calibrated = self.calibrated, None
         documents = [self._entry(essay) for essay in self.essays if essay]
-        headline = {"signature": whole.signature, "scores": None, "intervals": None}
+        headline: dict = {"signature": whole.signature, "scores": None, "intervals": None}
         if whole.documents:
             headline = whole.to_dict() | {"intervals": self._intervals(whole.documents)}
             calibrated = headline | {"documents": [d for d in documents if not d["too_short"]]}
         failed = [{"file": name, "cause": cause} for name, cause in self.failed.items()]
         return headline | {"documents": documents, "calibrated": calibrated, "failed": failed}
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> "pd.DataFrame":
         """One row a text, after its labels if it has any. One that is too short has no scores."""
+        import pandas as pd
+
         frame = pd.DataFrame([self._row(essay) if essay else {} for essay in self.essays])
         counts = frame.filter(regex="^(sentences|words|links|breaks_.*)$")
         frame = frame.astype(dict.fromkeys(counts, "Int64") | {"too_short": "boolean"})

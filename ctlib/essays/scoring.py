@@ -6,8 +6,6 @@ from os import PathLike
 from time import perf_counter
 from typing import Any
 
-import pandas as pd
-
 from ctlib import centering, corpora
 from ctlib.centering.results import signature
 from ctlib.centering.settings import DEFAULTS, Settings
@@ -31,7 +29,7 @@ Progress = Callable[[str], object] | None
 
 
 def score(
-    texts: Location | Iterable[Location] | Mapping[Any, str] | pd.Series | Collection,
+    texts: Location | Iterable[Location] | Mapping[Any, str] | Collection,
     resolve: Any = None,
     settings: Settings = DEFAULTS,
     copies: int = COPIES,
@@ -42,6 +40,8 @@ def score(
     `resolve` is any resolver that `analyse` takes. A text that cannot be read is named in a
     warning and in the result's `failed`. `progress`, such as `print`, hears how long it will take.
     """
+    import pandas as pd
+
     scorer = Scorer(resolve, settings, copies, progress)
     if isinstance(texts, pd.DataFrame):
         raise InputError("give one column of the DataFrame, as in score(frame['essay'])")
@@ -49,7 +49,8 @@ def score(
         series = pd.Series(texts, dtype=object)
         scorer.words = sum(len(str(text).split()) for text in series)
         essays = [scorer.of_text(text, str(label)) for label, text in series.items()]
-        return scorer.results(essays, pd.DataFrame({"document": list(series.index)}, series.index))
+        labels = pd.DataFrame({"document": list(series.index)}, series.index)
+        return EssayScores(essays, scorer.copies, scorer.failed, labels)
     if not isinstance(texts, Collection):
         paths, texts = [texts] if isinstance(texts, str | PathLike) else texts, Collection()
         texts.read(paths)
@@ -61,8 +62,9 @@ def score(
         essay = scorer.of_document(document, len(document.words), is_prose=bool(path))
         if essay:
             sentences = [spelt(document, words) for words in document.sentences]
-            essays.append(replace(essay, file=path and printable(str(path)), spelt=sentences))
-    return scorer.results(essays)
+            file = printable(str(path)) if path else None
+            essays.append(replace(essay, file=file, spelt=sentences))
+    return EssayScores(essays, scorer.copies, scorer.failed)
 
 
 class Scorer:
@@ -82,7 +84,7 @@ class Scorer:
             if not isinstance(text, str):
                 raise InputError(f"expected text, not {text!r:.40}")
             document = parse_text(text, name)
-        return document and self.of_document(document, len(str(text).split()))
+        return self.of_document(document, len(str(text).split())) if document else None
 
     def of_document(self, document: Document, words: int, is_prose: bool = True) -> Essay | None:
         """The same for a document. One that is not prose keeps its own entities."""
@@ -112,17 +114,9 @@ class Scorer:
         elif is_prose:
             resolve([document])
         predictions = {document.id: known[_order(document)]} if is_prose else None
-        (plain,) = centering.score(document, predictions, self.settings).documents
+        (plain,) = centering.score([document], predictions, self.settings).documents
         sizes = len(document.sentence_starts), len(document.words)
         return Essay(*sizes, plain, calibrated, signature([document], self.settings, self.copies))
-
-    def results(
-        self, essays: Sequence[Essay | None], labels: pd.DataFrame | None = None
-    ) -> EssayScores:
-        """The scores of these texts, of which at least one must have been read."""
-        if not any(essays):
-            raise InputError("none of the texts could be read")
-        return EssayScores(essays, self.copies, self.failed, labels)
 
     def _count(self, words: float) -> None:
         now = perf_counter()

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-import pandas as pd
 from pydantic import TypeAdapter, ValidationError
 
 from ctlib import corpora
@@ -45,6 +44,8 @@ def score_table(
     call goes on where it stopped. A resolver counts as the same if it has the same
     `resolver_name`, and finds the same entities in the sample corpus.
     """
+    import pandas as pd
+
     path = Path(path).expanduser()
     scorer = Scorer(resolve, settings, copies, progress)
     columns = [text_column, id_column or text_column]
@@ -72,7 +73,7 @@ def score_table(
                 with journal.open("ab") as file:
                     file.write(b"\n" + _ENTRY.dump_json((key, essays[-1])))
     journal.unlink(missing_ok=True)
-    return scorer.results(essays, pd.concat(others))
+    return EssayScores(essays, scorer.copies, scorer.failed, pd.concat(others))
 
 
 def _entries(journal: Path) -> Iterator[tuple[str, Essay]]:
@@ -84,8 +85,10 @@ def _entries(journal: Path) -> Iterator[tuple[str, Essay]]:
                 yield _ENTRY.validate_json(line)
 
 
-def _rows(path: Path, columns: list[str]) -> Iterator[pd.DataFrame]:
-    """The rows that are not empty, as text, and numbered as in a spreadsheet."""
+def _rows(path: Path, columns: list[str]) -> Iterator[Any]:
+    """Frames of the rows that are not empty, as text, and numbered as in a spreadsheet."""
+    import pandas as pd
+
     try:
         separator, above, names = _header(path, columns)
         with pd.read_csv(path, sep=separator, skiprows=above, chunksize=200, **_AS_TEXT) as chunks:

@@ -175,7 +175,7 @@ def test_offsets_count_the_line_breaks_of_the_file(tmp_path):
 
 def test_an_inline_footnote_goes_to_the_end():
     assert sentences("Ida rowed^[In May.](twice). In June", True) == [
-        "Ida rowed(twice).",
+        "Ida rowed (twice).",
         "In June",
         "In May.",
     ]
