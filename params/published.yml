@@ -16,14 +16,11 @@ folds: true
 lengths: paper
 calibrate: false
 
-# The grid: one C2F run for each embedding, fraction of the training documents and seed.
-embeddings:
-  contextual: {hidden: 64, ffnn: 64, ratio: 0.2, antecedents: 12}
-  static: {hidden: 64, ffnn: 64, ratio: 0.2, antecedents: 12, lstm: 64, learning_rate: 0.003}
-  one-hot: {hidden: 64, ffnn: 64, ratio: 0.2, antecedents: 12, lstm: 64, learning_rate: 0.003}
+# The grid: one C2F run for each embedding, fraction of the training documents, seed and fold.
+# In place of "published", give training settings for each of contextual, static and one-hot.
+embeddings: published
 fractions: [0.02, 0.05, 0.1, 0.3, 1.0]
-repeats: 1  # on folds
-seeds: [0, 1, 2]  # on one split
+seeds: [0]
 epochs: 20
 # The chapter "Resolvers" compares these, and their checkpoints join the grid's in "Scaling".
 # In place of "published", give labels, each with training settings or a name such as strong.
