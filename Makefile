@@ -1,7 +1,6 @@
 # Each target creates the environment in .venv first, with micromamba, mamba or conda.
 
 PARAMS ?= params/published.yml
-CUDA ?= 12.9
 LAB ?=
 
 ENV := $(CURDIR)/.venv
@@ -15,7 +14,7 @@ export JUPYTER_PREFER_ENV_PATH := 1
 export CONDA_ALWAYS_YES := true
 export MAMBA_ALWAYS_YES := true
 
-.PHONY: book lab env cuda test lint check-book
+.PHONY: book lab env cuda cpu test lint check-book
 
 book: $(READY)
 	$(BIN)/ctlib book $(if $(PARAMS),-f "$(PARAMS)")
@@ -25,16 +24,30 @@ lab: $(READY)
 
 env: $(READY)
 
-# The solver picks a CUDA build only where it sees a driver. Naming one lets a login node that
-# has no GPU install for the nodes that do: set CUDA to the version that their driver supports.
+# Set CUDA to the version that the compute nodes' driver supports; it picks torch's build for 12 or
+# for 13. The choice is kept in .venv/.cuda, and holds for every later install until `make cpu`.
+CHOSEN := $(shell cat .venv/.cuda 2>/dev/null)
+CUDA := $(or $(CHOSEN),12.9)
+
+# The solver takes a CUDA build only where it sees a driver, and a login node may have none.
+define install
+	$(if $(INSTALLER),,$(error Install micromamba, mamba or conda first))
+	$(if $(1),sed '/- pytorch=/s/cpu_generic/cuda$(basename $(1))*_generic/' environment.yml > .venv/cuda.yml)
+	$(if $(1),CONDA_OVERRIDE_CUDA=$(1)) "$(INSTALLER)" env $(if $(wildcard .venv/conda-meta),update,create) --prefix "$(ENV)" --file $(if $(1),.venv/cuda.yml,environment.yml)
+endef
+
 cuda: $(READY)
-	sed '/- pytorch=/s/cpu_generic/cuda*_generic/' environment.yml > .venv/cuda.yml
-	CONDA_OVERRIDE_CUDA=$(CUDA) "$(INSTALLER)" env update --prefix "$(ENV)" --file .venv/cuda.yml
+	$(if $(filter 12 13,$(basename $(CUDA))),,$(error torch is built for CUDA 12 and 13, not $(CUDA)))
+	$(call install,$(CUDA))
 	$(BIN)/python -c "import torch; assert torch.version.cuda, 'torch is still a CPU build'"
+	echo $(CUDA) > .venv/.cuda
+
+cpu: $(READY)
+	$(call install,)
+	rm -f .venv/.cuda
 
 .venv/.packages: environment.yml
-	$(if $(INSTALLER),,$(error Install micromamba, mamba or conda first))
-	"$(INSTALLER)" env $(if $(wildcard .venv/conda-meta),update,create) --prefix "$(ENV)" --file $<
+	$(call install,$(CHOSEN))
 	touch $@
 
 ifneq ($(wildcard ctlib/__init__.py),)

@@ -1,36 +1,24 @@
 """`ctlib book` and `ctlib new`."""
 
-import argparse
+from typing import Annotated
 
-from ctlib.cli.output import print_json, print_text
+from cyclopts import Parameter
 
+from ctlib.book import build, fork
+from ctlib.cli.flags import Json, Params
+from ctlib.cli.output import show, shown
 
-def register(commands: argparse._SubParsersAction) -> None:
-    book = commands.add_parser("book", help="execute the notebooks and build the book")
-    book.add_argument("chapter", nargs="?", help="build this chapter alone, beside the book")
-    book.add_argument("-f", dest="params", metavar="PARAMS", help="a YAML file of parameters")
-    book.set_defaults(run=_book)
-
-    new = commands.add_parser("new", help="write a working copy of the study")
-    new.add_argument("folder", metavar="DIR", help="a new or empty folder")
-    new.set_defaults(run=_new)
+Chapter = Annotated[str | None, Parameter(help="Build this chapter alone, beside the book.")]
+Folder = Annotated[str, Parameter(help="A new or empty folder.")]
 
 
-def _book(arguments: argparse.Namespace) -> None:
-    from ctlib.book import build
-
-    page = build(arguments.params, arguments.chapter)
-    if arguments.json:
-        print_json({"book": str(page)})
-    else:
-        print_text(f"Built {page}")
+def book(chapter: Chapter = None, /, *, params: Params = None, json: Json = False) -> None:
+    """Build the pages, and say where the first is."""
+    page = str(build(params, chapter))
+    show(json, {"book": page}, f"Built {shown(page)}")
 
 
-def _new(arguments: argparse.Namespace) -> None:
-    from ctlib.book import fork
-
-    folder = fork(arguments.folder)
-    if arguments.json:
-        print_json({"folder": str(folder)})
-    else:
-        print_text(f"Wrote the study to {folder}. Run `make book` or `ctlib book` there.")
+def new(folder: Folder, /, *, json: Json = False) -> None:
+    """Fork the study."""
+    written = str(fork(folder))
+    show(json, {"folder": written}, f"Wrote the study to {shown(written)}. Run `make book` there.")

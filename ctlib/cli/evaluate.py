@@ -1,112 +1,100 @@
 """`ctlib evaluate`."""
 
-import argparse
 import math
 import warnings
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Annotated, Any, Literal
 
-from ctlib.cli.layout import add_layout, layout
-from ctlib.cli.output import note, print_json, print_table, print_text
-from ctlib.cli.scoring import CORPUS_HELP, add_split, split_of
+from cyclopts import Parameter
 
-if TYPE_CHECKING:
-    from ctlib.evaluation import Evaluation
+from ctlib import corpora, evaluation
+from ctlib.cli.flags import Json
+from ctlib.cli.inputs import AS_FOUND, CORPUS, Layout
+from ctlib.cli.output import note, show, shown, table
 
-_NAMES = {"muc": "MUC", "bcub": "B3", "ceafe": "CEAFe", "lea": "LEA", "conll": "CoNLL"}
-_TITLES = {
-    "mentions": "mentions by kind",
-    "kind": "links by kind",
-    "distance": "links by sentences apart",
-    "genre": "links by genre",
-    "worst": "worst documents",
-}
+NAMES = {"muc": "MUC", "bcub": "B3", "ceafe": "CEAFe", "lea": "LEA", "conll": "CoNLL"}
+TITLES = {"mentions": "mentions by kind", "worst": "worst documents"}
 
 
-def register(commands: argparse._SubParsersAction) -> None:
-    summary = "compare predicted entities with a key: MUC, B3, CEAFe, LEA and CoNLL F1"
-    evaluate = commands.add_parser("evaluate", help=summary, description=summary)
-    evaluate.add_argument("key", metavar="KEY", help=CORPUS_HELP)
-    evaluate.add_argument("response", metavar="RESPONSE", help="a file or folder of predictions")
-    text = "another response: also give its scores less those of the first, with intervals"
-    evaluate.add_argument("second", nargs="?", metavar="SECOND", help=text)
-    add_split(evaluate)
-    text = "whether mentions must have the same words, or the same head (default: exact)"
-    evaluate.add_argument("--match", choices=("exact", "head"), default="exact", help=text)
-    text = "whether entities with one mention count (default: yes)"
-    either = argparse.BooleanOptionalAction
-    evaluate.add_argument("--singletons", action=either, default=True, help=text)
-    text, choices = "how empty nodes pair up (default: dependency)", ("dependency", "position")
-    evaluate.add_argument("--zeros", choices=choices, default=choices[0], help=text)
-    text = "add recall and precision by kind of mention, distance and genre, and worst documents"
-    evaluate.add_argument("--errors", action="store_true", help=text)
-    add_layout(evaluate)
-    evaluate.set_defaults(run=_evaluate)
+def evaluate(
+    key: Annotated[str, Parameter(help=f"{CORPUS}.")],
+    response: str,
+    second: str | None = None,
+    /,
+    *,
+    match: Literal["exact", "head"] = "exact",
+    singletons: Annotated[bool, Parameter(negative="--no-singletons")] = True,
+    zeros: Literal["dependency", "position"] = "dependency",
+    errors: bool = False,
+    layout: Layout = AS_FOUND,
+    json: Json = False,
+) -> None:
+    """Print the scores of one response, or of two and their difference.
 
-
-def _evaluate(arguments: argparse.Namespace) -> None:
-    from ctlib.corpora import load, read, read_predictions, with_syntax
-    from ctlib.evaluation import error_analysis, evaluate
-
-    split, hints = split_of(arguments.key, arguments.split), layout(arguments)
-    key = load(arguments.key, split, **hints) if split else read(arguments.key, **hints)
-    if not any(document.entities for document in key):
-        note(f"warning: {arguments.key} has no entities, so every score is 0")
-    paths = [path for path in (arguments.response, arguments.second) if path is not None]
+    Args:
+        response: A file or folder of predictions.
+        second: Another response: also give its scores less those of the first, with intervals.
+        match: Whether mentions must have the same words, or the same head.
+        singletons: Whether entities with one mention count.
+        zeros: How empty nodes pair up.
+        errors: Add recall and precision by kind, distance and genre, and the worst documents.
+    """
+    gold = list(layout.collect([key]).documents.values())
+    paths = list(filter(None, [response, second]))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*centering has left out")
-        responses = [read_predictions(path, key, **hints) for path in paths]
-    options = {name: getattr(arguments, name) for name in ("match", "singletons", "zeros")}
-    evaluations = [evaluate(key, response, **options) for response in responses]
-    results = [evaluation.to_dict() for evaluation in evaluations]
-    if arguments.errors:
-        if not all(document.syntax for document in key):
-            note("the key has no syntax; parsing it with spaCy to tell the kinds of mention")
-        parsed = with_syntax(key)
-        for result, response in zip(results, responses, strict=True):
-            result["errors"] = error_analysis(parsed, response, **options)
-    compared = {"second": results[1], "difference": _difference(*evaluations)} if paths[1:] else {}
-    if arguments.json:
-        print_json(results[0] | compared)
-        return
-    for path, result in zip(paths, results, strict=True):
-        if compared:
-            print_text(path)
-        _print_scores(result)
-        if compared:
-            print_text("")
-    if compared:
-        print_text(f"F1 of {paths[1]} less that of {paths[0]}, with 95% intervals over documents")
-        rows = compared["difference"].items()
-        print_table([{"metric": _NAMES[name], **_percent(row)} for name, row in rows])
+        responses = [corpora.read_predictions(path, gold, **layout.hints) for path in paths]
+    options: dict[str, Any] = {"match": match, "singletons": singletons, "zeros": zeros}
+    evaluations = [evaluation.evaluate(gold, found, **options) for found in responses]
+    results = [scores.to_dict() for scores in evaluations]
+    if not any(document.entities for document in gold):
+        note(f"warning: {key} has no entities, so every score is 0")
+    if errors:
+        parsed = corpora.with_syntax(gold)
+        for result, found in zip(results, responses, strict=True):
+            result["errors"] = evaluation.error_analysis(parsed, found, **options)
+    result, texts = results[0], _texts(results[0])
+    if second:
+        gains = _difference(*evaluations)
+        result |= {"second": results[1], "difference": gains}
+        texts = [shown(response), *texts, f"\n{shown(second)}", *_texts(results[1])]
+        texts += ["\nThe second's F1 less the first's, with 95% intervals", _by_metric(gains)]
+    show(json, result, *texts)
 
 
-def _difference(first: "Evaluation", second: "Evaluation") -> dict[str, dict[str, float | None]]:
+def _difference(first: evaluation.Evaluation, second: evaluation.Evaluation) -> dict[str, Any]:
     """Each F1 of the second response less the first's. Both are resampled on the same documents."""
-    from ctlib.evaluation import f1_scores
     from ctlib.stats.intervals import FEWEST_DOCUMENTS, estimates
 
     def gains(*counts: Any) -> dict[str, float]:
-        a, b = map(f1_scores, counts)
-        return {m: b[m] - a[m] if m == "conll" else b[m]["f1"] - a[m]["f1"] for m in _NAMES}
+        before, after = (_rows(evaluation.f1_scores(own)) for own in counts)
+        return {metric: after[metric]["f1"] - before[metric]["f1"] for metric in NAMES}
 
     if len(first.ids) < FEWEST_DOCUMENTS:
         note(f"an interval needs {FEWEST_DOCUMENTS} documents, and the key has {len(first.ids)}")
     return {
-        metric: {k: None if math.isnan(v) else v for k, v in asdict(found).items()}
+        metric: {name: _finite(getattr(found, name)) for name in ("value", "low", "high")}
         for metric, found in estimates(gains, first.counts, second.counts, average=True).items()
     }
 
 
-def _print_scores(scores: dict[str, Any]) -> None:
-    rows = scores | {"conll": {"recall": None, "precision": None, "f1": scores["conll"]}}
-    print_table([{"metric": name, **_percent(rows[metric])} for metric, name in _NAMES.items()])
-    print_text(scores["signature"])
-    for table, found in scores.get("errors", {}).items():
-        print_text("")
-        names = {"group": _TITLES[table], "document": _TITLES[table]}
-        print_table([{names.get(k, k): v for k, v in _percent(row).items()} for row in found])
+def _finite(value: float) -> float | None:
+    return None if math.isnan(value) else value
+
+
+def _rows(scores: dict[str, Any]) -> dict[str, Any]:
+    return scores | {"conll": {"recall": None, "precision": None, "f1": scores["conll"]}}
+
+
+def _texts(scores: dict[str, Any]) -> list[str]:
+    texts = [_by_metric(_rows(scores)), scores["signature"]]
+    for name, rows in scores.get("errors", {}).items():
+        texts += ["\n" + TITLES.get(name, f"links by {name}"), table(list(map(_percent, rows)))]
+    return texts
+
+
+def _by_metric(rows: dict[str, Any]) -> str:
+    return table([{"metric": name, **_percent(rows[metric])} for metric, name in NAMES.items()])
 
 
 def _percent(row: dict[str, Any]) -> dict[str, Any]:
-    return {name: 100 * value if isinstance(value, float) else value for name, value in row.items()}
+    return row | {name: 100 * value for name, value in row.items() if isinstance(value, float)}

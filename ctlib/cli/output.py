@@ -1,4 +1,4 @@
-"""What every command prints."""
+"""What commands print. Users' text stays text: no markup or control character in it acts."""
 
 import json
 import os
@@ -8,53 +8,57 @@ from collections.abc import Mapping, Sequence
 
 def shown(text: str) -> str:
     """One line for a terminal, with any control characters spelt out."""
-    from ctlib.corpora.source import printable
+    from ctlib.corpora import printable
 
     return printable(text)
 
 
-def note(message: str) -> None:
-    """Tell the user something, which may quote their files."""
-    print("ctlib:", shown(message), file=sys.stderr)
+def note(*lines: str) -> None:
+    """Tell the user something, apart from the results."""
+    print("ctlib:", "\n  ".join(map(shown, lines)), file=sys.stderr)
 
 
 def print_text(text: str, *, coloured: bool = False) -> None:
-    """Print to a terminal of any encoding, or to a pipe whose reader may leave, as `head` does.
-
-    Whoever has `coloured` a text must have made the rest of it printable.
-    """
-    text = text if coloured else "\n".join(map(shown, text.split("\n")))
+    """Print in any encoding. Whoever has `coloured` a text must have made the rest printable."""
+    if not coloured:
+        text = "\n".join(map(shown, text.split("\n")))
     encoding = sys.stdout.encoding or "utf-8"
     try:
         print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
-    except OSError as error:  # Later writes, and Python's last flush, must not fail again.
+    except OSError as error:  # Python's last flush must not fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
-            raise OSError(error.errno, error.strerror, "standard output") from error
+        raise OSError(error.errno, error.strerror, "standard output") from error
 
 
-def print_json(value: object) -> None:
-    print_text(json.dumps(value, allow_nan=False))
+def show(as_json: bool, data: object, *texts: str) -> None:
+    """Print a command's result: the data as JSON, or else the texts."""
+    if as_json:
+        texts = (json.dumps(data, allow_nan=False),)
+    for text in filter(None, texts):
+        print_text(text)
 
 
-def print_table(rows: Sequence[Mapping[str, object]]) -> None:
-    """Print rows under their keys: the first column to the left, the others to the right."""
+def table(rows: Sequence[Mapping[str, object]]) -> str:
+    """Rows under their keys: the first column to the left, the others to the right."""
+    from rich.console import Console
+    from rich.table import Column, Table
+
     if not rows:
-        return
-    lines = [list(rows[0]), *([_cell(value) for value in row.values()] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for first, *rest in lines:
-        print_text("  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]))
+        return ""
+    first, *others = rows[0]
+    columns = [Column(name, justify="right") for name in others]
+    grid = Table(first, *columns, box=None, pad_edge=False)
+    for row in rows:
+        grid.add_row(*map(_cell, row.values()))
+    console = Console(width=10_000, color_system=None, markup=False, emoji=False)  # Cut no id.
+    with console.capture() as captured:
+        console.print(grid)
+    return captured.get().rstrip()
 
 
 def _cell(value: object) -> str:
     if value is None:
         return "-"
-    return f"{value:.2f}" if isinstance(value, float) else shown(str(value))
-
-
-def positive(text: str) -> int:
-    """An argument that counts something."""
-    if int(text) < 1:
-        raise ValueError(text)
-    return int(text)
+    if isinstance(value, float):
+        return f"{value:.2f}"
+    return shown(str(value))

@@ -2,31 +2,36 @@
 
 import multiprocessing
 import os
+import re
+import stat
 import time
 from pathlib import Path
 
 import dask
-import dask_jobqueue  # noqa: F401  It loads its defaults, which a test's settings must not precede.
+import distributed
+import psutil
 import pytest
 import torch
 
 from ctlib import InputError
 from ctlib.cli import pools
+from ctlib.cli.slurm import slurm_pool
 
 
 @pytest.fixture
 def slurm(tmp_path, monkeypatch):
     """Call it with the body of each command."""
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setattr(pools, "POLL_SECONDS", 0.1)
+    monkeypatch.setattr("ctlib.cli.slurm.POLL_SECONDS", 0.1)
 
     def install(**commands):
         for name, body in ({"scancel": ""} | commands).items():
             (tmp_path / name).write_text(f"#!/bin/sh\ncd {tmp_path}\n{body}\n")
             (tmp_path / name).chmod(0o755)
 
-    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    local = {"host": "127.0.0.1"}
     settings = {"scheduler-options": local, "cores": 2, "processes": 1, "memory": "8GB"}
+    settings["worker-extra-args"] = ["--host", "127.0.0.1"]
     with dask.config.set({f"jobqueue.slurm.{name}": value for name, value in settings.items()}):
         yield install
 
@@ -34,42 +39,69 @@ def slurm(tmp_path, monkeypatch):
 def test_a_job_keeps_the_users_arguments_and_has_one_thread(slurm, tmp_path):
     slurm(sbatch='cp "$1" job; echo 7', squeue="echo 7")
     own = {"jobqueue.slurm.worker-extra-args": ["--lifetime", "1h"]}
-    with dask.config.set(own), pools.slurm_pool(1):
+    with dask.config.set(own), slurm_pool(1, tmp_path):
         script = (tmp_path / "job").read_text()
     assert "--cpus-per-task=2" in script
     assert "--lifetime 1h" in script
     assert script.split("--nthreads")[-1].split()[0] == "1"
 
 
-def test_an_incomplete_configuration_is_named(slurm):
+def test_an_incomplete_configuration_is_named(slurm, tmp_path):
     with (
         dask.config.set({"jobqueue.slurm.cores": None}),
         pytest.raises(InputError, match="configuration is incomplete"),
-        pools.slurm_pool(1),
+        slurm_pool(1, tmp_path),
     ):
         pass
 
 
-def test_a_refusal_is_repeated(slurm):
+def test_a_refusal_is_repeated(slurm, tmp_path):
     slurm(sbatch="echo 'invalid partition specified: gpu' >&2; exit 1")
-    with pytest.raises(InputError, match="2 of 2 jobs: invalid partition"), pools.slurm_pool(2):
+    with pytest.raises(InputError, match="2 of 2 jobs: invalid partition"), slurm_pool(2, tmp_path):
         pass
 
 
-def test_a_job_that_ends_before_its_worker_starts_stops_the_sweep(slurm):
+def test_a_job_that_ends_before_its_worker_starts_stops_the_sweep(slurm, tmp_path):
     slurm(sbatch="echo 7", squeue="echo 6")
-    with pytest.raises(InputError, match=r"jobs \(7\) have ended"), pools.slurm_pool(1) as pool:
+    with pytest.raises(InputError, match=r"jobs \(7\) have ended"), slurm_pool(1, tmp_path) as pool:
         pool.submit(os.getpid).result(timeout=60)
 
 
-def test_a_job_that_reaches_its_walltime_stops_the_sweep_even_without_squeue(slurm, tmp_path):
+def listening(pid):
+    """The ports on which one of this test's processes listens."""
+    sockets = psutil.Process(pid).net_connections()
+    return {socket.laddr.port for socket in sockets if socket.status == psutil.CONN_LISTEN}
+
+
+def test_a_job_needs_the_private_key_and_its_walltime_stops_the_sweep(slurm, tmp_path):
     start = 'cp "$1" job; setsid bash job >log 2>&1 & echo $! >pid; echo 7'
     slurm(sbatch=start, squeue="exit 1", scancel="kill -9 -$(cat pid); true")
-    with pytest.raises(InputError, match=r"walltime.*resume"), pools.slurm_pool(1) as pool:
-        assert pool.submit(os.getpid).result(timeout=120) != os.getpid()
+    store, before = tmp_path / "my store", listening(os.getpid())
+    with pytest.raises(InputError, match=r"walltime.*resume"), slurm_pool(1, store) as pool:
+        worker = pool.submit(os.getpid).result(timeout=120)
+        address = re.search(r"tls://127.0.0.1:(\d+)", (tmp_path / "job").read_text())
+        assert listening(os.getpid()) - before == {int(address[1])}
+        assert len(listening(worker)) == 1
+        assert pool.submit(lambda: distributed.get_worker().address).result().startswith("tls://")
+
+        (key,) = store.glob("*/*.key.*")
+        assert [stat.S_IMODE(path.stat().st_mode) for path in (key, key.parent)] == [0o600, 0o700]
+        assert "PRIVATE KEY" not in (tmp_path / "job").read_text()
+        with pytest.raises(OSError):  # A client that has a key of its own
+            distributed.Client(address[0], security=distributed.Security.temporary(), timeout=1)
+
         work = pool.submit(time.sleep, 600)
         os.killpg(int(Path(tmp_path, "pid").read_text()), 9)
         work.result(timeout=60)
+    assert list(store.iterdir()) == []
+
+
+def test_a_dashboard_is_served_if_it_is_asked_for(slurm, tmp_path):
+    slurm(sbatch="echo 7", squeue="echo 7")
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    before = listening(os.getpid())
+    with dask.config.set({"jobqueue.slurm.scheduler-options": options}), slurm_pool(1, tmp_path):
+        assert len(listening(os.getpid()) - before) == 2
 
 
 def test_local_workers_share_the_jobs_cores_and_stop_with_the_sweep(monkeypatch):

@@ -1,6 +1,7 @@
 """Ctrl-C, full disks, damaged files and control characters."""
 
 import errno
+import json
 import os
 import subprocess
 import sys
@@ -8,8 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from ctlib.cli import main
-from ctlib.cli.output import print_table, print_text
+from ctlib.cli.output import print_text, table
 from ctlib.errors import describe
 from ctlib.files import atomic, read_json, unless_damaged, write_json
 
@@ -40,10 +40,9 @@ def test_ctrl_c_ends_a_command_with_one_line(work):
         "import hashlib\n"
         "ctlib.cli.interrupts.GRACE = 0.2\n"
         "def press(): signal.raise_signal(signal.SIGINT)\n"
-        f"def work(arguments):\n {work}\n"
-        "ctlib.cli.explain._explain = work"
+        f"@ctlib.cli.app.command\ndef work():\n {work}\n"
     )
-    result = script(setup, "explain", TYPED)
+    result = script(setup, "work")
     assert (result.returncode, result.stderr) == (130, "ctlib: interrupted\n")
 
 
@@ -52,7 +51,7 @@ def test_a_write_that_runs_out_of_room_names_the_file_and_keeps_the_old_one(tmp_
     page = tmp_path / "page.html"
     page.write_text("old")
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
-    result = script(limit, "explain", TYPED * 20, "--html", page)
+    result = script(limit, "explain", TYPED * 20, "--html", page, "--force")
     assert (result.returncode, result.stderr) == (1, f"ctlib: {page}: File too large\n")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
     with page.open("w") as out:
@@ -60,16 +59,20 @@ def test_a_write_that_runs_out_of_room_names_the_file_and_keeps_the_old_one(tmp_
     assert (result.returncode, result.stderr) == (1, "ctlib: standard output: File too large\n")
 
 
-@pytest.mark.parametrize(
-    "error",
-    [
-        OSError(errno.ENOSPC, "Error writing bytes to file"),
-        Exception(f"Error while serializing: I/O error: full (os error {errno.ENOSPC})"),
-    ],
-)
-def test_a_librarys_error_is_given_the_files_name(tmp_path, error):
+def test_a_reader_that_leaves_early_gets_one_message_and_the_file_is_written(tmp_path, monkeypatch):
+    monkeypatch.setenv("CTLIB_DATA", str(tmp_path))
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as pipe:
+        result = script("", "score", TYPED, "--csv", tmp_path / "a.csv", stdout=pipe)
+    assert result.returncode == 1
+    assert result.stderr.endswith("a.csv\nctlib: standard output: Broken pipe\n")
+    assert len((tmp_path / "a.csv").read_text().splitlines()) == 2
+
+
+def test_a_librarys_error_is_given_the_files_name(tmp_path):
     with pytest.raises(OSError) as caught, atomic(tmp_path / "scores"):
-        raise error
+        raise OSError(errno.ENOSPC, "Error writing bytes to file")
     assert describe(caught.value) == f"{tmp_path / 'scores'}: {os.strerror(errno.ENOSPC)}"
 
 
@@ -105,12 +108,52 @@ def test_a_truncated_cache_of_compiled_code_is_made_again(tmp_path, monkeypatch)
     assert call(run_path(source)["double"], 4) == 8
 
 
-def test_control_characters_are_spelt_out_wherever_they_are_printed(capsys):
+def test_markup_and_control_characters_stay_text(run, model, capsys):
     print_text("a\x1b[2J\nb\r")
-    print_table([{"file": "c\n\x9b"}])
-    assert capsys.readouterr().out.split() == [r"a\x1b[2J", r"b\r", "file", r"c\n\x9b"]
-    assert main(["explain", "a\n\x07.conllu"]) == 1
-    assert capsys.readouterr().err == "ctlib: a\\n\\x07.conllu: no such file or folder\n"
-    with pytest.raises(SystemExit):
-        main(["runs", "\x1b]0;title\x07"])
-    assert r"\x1b]0;title\x07" in capsys.readouterr().err
+    assert capsys.readouterr().out.split() == [r"a\x1b[2J", r"b\r"]
+    assert table([{"file": "[red]c:smile:\n\x9b[/]"}]).split() == [
+        "file",
+        r"[red]c:smile:\n\x9b[/]",
+    ]
+    assert (
+        run("explain 'a\n\x07.conllu'").err == "ctlib: a\\n\\x07.conllu: no such file or folder\n"
+    )
+    line = {"doc_key": "a\x1b\n", "sentences": [["We", "saw", "B\x1b", "and", "B\x1b"]]}
+    out = run("predict in.jsonl", {"in.jsonl": json.dumps(line)}).out
+    assert out.splitlines() == [r"a\x1b\n: 1 entities", r"   1  B\x1b | B\x1b"]
+
+
+READERS = [
+    "score {0}",
+    "score {0} --json --csv out.csv",
+    "explain {0}",
+    "explain {0} --json --html out.html",
+    "predict {0} --out out.conllu",
+    "predict {0} --json --out out.jsonl",
+    "copies {0} --out jobs.jsonl",
+]
+
+
+@posix
+@pytest.mark.parametrize("line", READERS)
+@pytest.mark.parametrize("suffix", ["txt", "brackets"])
+def test_a_file_whose_name_is_not_utf8_is_read(run, model, line, suffix):
+    name = os.fsdecode(b"caf\xe9." + suffix.encode())
+    text = TYPED if suffix == "brackets" else "Ida met Omar. Omar called Lena. Lena paid Omar."
+    assert run(line.format(name), {name: text}).status == 0
+
+
+@posix
+def test_an_output_and_a_missing_file_may_have_such_a_name(run):
+    name = os.fsdecode(b"caf\xe9")
+    assert [run(f"explain sample --html {name}.html").status for _ in range(2)] == [0, 0]
+    assert run(f"score {name}.txt").err == "ctlib: caf\\udce9.txt: no such file or folder\n"
+
+
+@pytest.mark.parametrize("line", [*READERS, "evaluate {0} {0}", "score sample --predictions {0}"])
+@pytest.mark.parametrize(("key", "word"), [("a", "\ud83d"), ("\ud83d", "left")])
+def test_half_a_character_in_json_gives_one_message(run, model, line, key, word):
+    record = {"doc_key": key, "sentences": [["Ana", word]], "clusters": [[[0, 0], [1, 1]]]}
+    result = run(line.format("in.jsonl"), {"in.jsonl": json.dumps(record)})
+    assert (result.status, result.err.count("\n")) == (1, 1)
+    assert result.err.startswith("ctlib: in.jsonl:1: ")
