@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from ctlib.cli import main
-from ctlib.models import string_match
+from ctlib.document import as_entities
 
 
 @pytest.fixture
@@ -25,22 +25,31 @@ def run(capsys, monkeypatch, tmp_path, tmp_path_factory):
     return run
 
 
+def link_names(document):
+    """The capitalised words that recur."""
+    places = {}
+    for place, word in enumerate(document.words):
+        if word.istitle():
+            places.setdefault(word, []).append((place, place))
+    return as_entities(spans for spans in places.values() if len(spans) > 1)
+
+
 @pytest.fixture
 def model(monkeypatch):
-    """String match in place of any saved model. It notes how it was loaded, and what it read."""
+    """A stand-in for any saved model. It notes how it was loaded, and what it read."""
     loaded, read = [], []
 
     def predict(documents):
         documents = list(documents)
         read.extend(documents)
-        return string_match(documents)
+        return list(map(link_names, documents))
 
     def load(folder, device="auto", precision=None):
         loaded.append((folder, device, precision))
         return SimpleNamespace(predict=predict)
 
     monkeypatch.setattr("ctlib.models.load_resolver", load)
-    return SimpleNamespace(loaded=loaded, read=read)
+    return SimpleNamespace(loaded=loaded, read=read, predict=predict)
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ import pytest
 
 from ctlib import centering, corpora
 from ctlib.centering import Settings
-from ctlib.models import load_resolver, string_match
+from ctlib.models import load_resolver
 from ctlib.study import Study
 
 WINDOWS = Settings(window=10)
@@ -56,7 +56,7 @@ def test_the_answers_bring_their_window_and_copies(run, model, source):
     run(f"copies {source} --copies 5 --window 0 --out jobs.jsonl", {"essay.txt": essay})
     run("predict jobs.jsonl --out answers.jsonl")
     documents = corpora.load(source, "test") if source == "sample" else corpora.read(source)
-    expected = centering.calibrated(documents, string_match, Settings(weight="semantic"), 5)
+    expected = centering.calibrated(documents, model.predict, Settings(weight="semantic"), 5)
     out = run(f"score {source} --predictions answers.jsonl --weight semantic").out
     assert out.endswith(f"Chance is 50\n{expected}\n")
 
@@ -77,7 +77,11 @@ def test_answers_that_lack_a_copy_are_refused_with_its_name(run, model):
 def test_the_folds_have_every_document_once(run, data, monkeypatch):
     monkeypatch.setattr("ctlib.corpora.download.data_folder", lambda: data)
     result = json.loads(run("copies ontogum --folds --copies 1 --out jobs.jsonl --json").out)
-    assert result["documents"] == len(set(corpora.predicted_ids("jobs.jsonl"))) == 2 * 237
+    jobs = {job.id: job for job in corpora.read("jobs.jsonl", words_only=True)}
+    assert result["documents"] == len(jobs) == 2 * 237
+    for document in corpora.load("ontogum", "test"):
+        for field in ("words", "sentence_starts", "speakers", "genre"):
+            assert getattr(jobs[document.id], field) == getattr(document, field)
 
 
 @pytest.mark.parametrize(

@@ -150,10 +150,11 @@ def test_an_output_and_a_missing_file_may_have_such_a_name(run):
     assert run(f"score {name}.txt").err == "ctlib: caf\\udce9.txt: no such file or folder\n"
 
 
-@pytest.mark.parametrize("line", [*READERS, "evaluate {0} {0}", "score sample --predictions {0}"])
-@pytest.mark.parametrize(("key", "word"), [("a", "\ud83d"), ("\ud83d", "left")])
-def test_half_a_character_in_json_gives_one_message(run, model, line, key, word):
-    record = {"doc_key": key, "sentences": [["Ana", word]], "clusters": [[[0, 0], [1, 1]]]}
-    result = run(line.format("in.jsonl"), {"in.jsonl": json.dumps(record)})
-    assert (result.status, result.err.count("\n")) == (1, 1)
-    assert result.err.startswith("ctlib: in.jsonl:1: ")
+@pytest.mark.parametrize("line", [*READERS, "evaluate {0} {0}", "score {0} --predictions {0}"])
+def test_half_a_character_in_json_is_read_as_the_replacement_character(run, model, line):
+    def result(half):
+        record = {"doc_key": half, "sentences": [["Ana", half]], "clusters": [[[0, 0], [1, 1]]]}
+        return run(line.format("in.jsonl"), {"in.jsonl": json.dumps(record)})
+
+    broken = result("\ud83d")
+    assert (broken.status, broken.out) == (0, result("\ufffd").out)

@@ -11,7 +11,7 @@ from ctlib.centering import Recency, Settings
 from ctlib.cli import app
 from ctlib.models import Run
 
-RELEASED = json.loads((Path(__file__).parents[1] / "compatibility/0.1/commands.json").read_text())
+RELEASED = json.loads(Path(__file__).with_name("released_flags.json").read_text())  # Of 0.1
 COMMANDS = sorted({name.split()[0] for name in RELEASED})
 
 

@@ -11,7 +11,6 @@ import pytest
 from ctlib import centering, corpora
 from ctlib.centering import Recency, Settings
 from ctlib.corpora.named import SAMPLE
-from ctlib.models import string_match
 
 CHAIN = "Ida met Omar. Omar then called Lena. Lena paid Karl. Karl thanked Rosa. Rosa helped Emil."
 BROKEN = "Ida met Omar. Omar called Ida. It rained. Lena paid Karl. Karl thanked Lena."
@@ -53,7 +52,7 @@ def test_predictions_without_copies_get_the_plain_score_by_that_name(run, docume
 def test_the_headline_of_plain_text_is_calibrated(run, model):
     line = "score a.txt --copies 7 --seed 2 --model mine --precision int8"
     found = json.loads(run(f"{line} --json", {"a.txt": CHAIN}).out)
-    expected = centering.calibrated(corpora.read("a.txt"), string_match, Settings(seed=2), 7)
+    expected = centering.calibrated(corpora.read("a.txt"), model.predict, Settings(seed=2), 7)
     assert (found["measure"], found["scores"]) == ("calibrated", expected.scores)
     assert model.loaded == [("mine", "auto", "int8")]
     assert run(line).out.startswith(f"Calibrated score: {expected.scores['kp']:.1f}")
