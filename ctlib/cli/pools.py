@@ -1,4 +1,4 @@
-"""Where a sweep trains: in local processes, or on a running Dask cluster."""
+"""A sweep's workers on this machine."""
 
 import multiprocessing
 import os
@@ -10,9 +10,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from ctlib.centering.fast.batches import usable_cores
-from ctlib.errors import InputError
-
-RESUME = "Finished epochs are kept, so run the sweep again to resume"
 
 
 @contextmanager
@@ -40,19 +37,3 @@ def _start_worker(threads: int) -> None:
 
     torch.set_num_threads(threads)
     threading.Thread(target=leave_with_parent, daemon=True).start()
-
-
-@contextmanager
-def dask_pool(scheduler: Any) -> Iterator[Executor]:
-    """The workers of a running scheduler, given by its address or its cluster."""
-    from distributed import Client, KilledWorker
-
-    try:
-        client = Client(scheduler)
-    except (ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"cannot use the scheduler {scheduler}: {error}") from error
-    with client:
-        try:
-            yield client.get_executor(pure=False)
-        except KilledWorker as error:
-            raise InputError(f"one run has lost several workers in turn. {RESUME}") from error

@@ -95,12 +95,10 @@ def sweep(
         show(json, rows, table(rows))
         return
     pool: AbstractContextManager = nullcontext()
-    if missing and scheduler:
-        pool = pools.dask_pool(scheduler)
-    elif missing and slurm:
-        from ctlib.cli.slurm import slurm_pool
+    if missing and (scheduler or slurm):
+        from ctlib.cli import clusters
 
-        pool = slurm_pool(slurm, results.own)
+        pool = clusters.slurm_pool(slurm, results.own) if slurm else clusters.dask_pool(scheduler)
     elif len(missing) > 1 and workers > 1:
         pool = pools.local_pool(min(workers, len(missing)))
     with pool as executor:

@@ -1,10 +1,14 @@
 """SLURM is played by shell scripts, whose jobs are processes on this machine."""
 
+import json
 import multiprocessing
 import os
 import re
+import socket
+import ssl
 import stat
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import dask
@@ -15,14 +19,14 @@ import torch
 
 from ctlib import InputError
 from ctlib.cli import pools
-from ctlib.cli.slurm import slurm_pool
+from ctlib.cli.clusters import slurm_pool
 
 
 @pytest.fixture
 def slurm(tmp_path, monkeypatch):
     """Call it with the body of each command."""
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setattr("ctlib.cli.slurm.POLL_SECONDS", 0.1)
+    monkeypatch.setattr("ctlib.cli.clusters.POLL_SECONDS", 0.1)
 
     def install(**commands):
         for name, body in ({"scancel": ""} | commands).items():
@@ -70,7 +74,20 @@ def test_a_job_that_ends_before_its_worker_starts_stops_the_sweep(slurm, tmp_pat
 def listening(pid):
     """The ports on which one of this test's processes listens."""
     sockets = psutil.Process(pid).net_connections()
-    return {socket.laddr.port for socket in sockets if socket.status == psutil.CONN_LISTEN}
+    return {own.laddr.port for own in sockets if own.status == psutil.CONN_LISTEN}
+
+
+def greeting(port, *certificate_and_key):
+    """The first byte that this test's scheduler sends to a client."""
+    context = ssl.create_default_context()
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    if certificate_and_key:
+        context.load_cert_chain(*certificate_and_key)
+    with suppress(ssl.SSLError, ConnectionError):
+        connection = socket.create_connection(("127.0.0.1", port), timeout=60)
+        with context.wrap_socket(connection) as secure:
+            return secure.recv(1)
+    return b""
 
 
 def test_a_job_needs_the_private_key_and_its_walltime_stops_the_sweep(slurm, tmp_path):
@@ -87,8 +104,9 @@ def test_a_job_needs_the_private_key_and_its_walltime_stops_the_sweep(slurm, tmp
         (key,) = store.glob("*/*.key.*")
         assert [stat.S_IMODE(path.stat().st_mode) for path in (key, key.parent)] == [0o600, 0o700]
         assert "PRIVATE KEY" not in (tmp_path / "job").read_text()
-        with pytest.raises(OSError):  # A client that has a key of its own
-            distributed.Client(address[0], security=distributed.Security.temporary(), timeout=1)
+        assert greeting(int(address[1])) == b""
+        assert greeting(int(address[1]), *store.glob("*/*.cert.*"), key) != b""
+        assert pool.submit(os.getpid).result(timeout=60) == worker  # Their leaving broke nothing.
 
         work = pool.submit(time.sleep, 600)
         os.killpg(int(Path(tmp_path, "pid").read_text()), 9)
@@ -113,3 +131,12 @@ def test_local_workers_share_the_jobs_cores_and_stop_with_the_sweep(monkeypatch)
         pool.submit(time.sleep, 3600)
         raise KeyboardInterrupt
     assert worker not in [child.pid for child in multiprocessing.active_children()]
+
+
+def test_a_sweep_trains_in_a_job(run, slurm, tmp_path):
+    start = 'cp "$1" job; setsid bash job >log 2>&1 & echo $! >pid; echo 7'
+    slurm(sbatch=start, squeue="echo 7", scancel="kill -9 -$(cat pid); true")
+    grid = {"embeddings": {"one-hot": {"hidden": 16}}, "fractions": [0.5, 1.0], "epochs": 1}
+    files = {"mine.yml": json.dumps({"corpus": "sample", "resolvers": {}, **grid})}
+    result = run("sweep -f mine.yml --slurm 1 --json", files)
+    assert [row["fraction"] for row in json.loads(result.out)] == [0.5, 1.0]

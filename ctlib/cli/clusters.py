@@ -1,7 +1,8 @@
-"""Dask workers in SLURM jobs, which no other user of the cluster can reach."""
+"""A sweep's workers on a Dask cluster, or in SLURM jobs that no other user can reach."""
 
 import getpass
 import shlex
+import ssl
 import subprocess
 import threading
 from collections.abc import Iterator
@@ -14,13 +15,23 @@ import dask
 import distributed
 from dask_jobqueue.slurm import SLURMCluster, SLURMJob
 from distributed.deploy.spec import ProcessInterface
+from tornado.iostream import SSLIOStream
 
 from ctlib.cli.output import note
-from ctlib.cli.pools import RESUME, dask_pool
 from ctlib.errors import InputError
 from ctlib.files import scratch
 
+RESUME = "Finished epochs are kept, so run the sweep again to resume"
 POLL_SECONDS, PATIENCE = 10.0, 3  # A worker that restarts is gone for a moment, and no longer.
+
+
+def _close_and_forget(stream: SSLIOStream, close: Any = SSLIOStream.close_fd) -> None:
+    """Python leaves a broken pipe in OpenSSL's error queue, and so fails other connections."""
+    close(stream)
+    ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).wrap_bio(ssl.MemoryBIO(), ssl.MemoryBIO())  # Clears it
+
+
+SSLIOStream.close_fd = _close_and_forget  # type: ignore[method-assign, assignment]
 
 
 class NoPages:
@@ -34,6 +45,20 @@ class Scheduler(NoPages, distributed.Scheduler): ...
 
 
 class Worker(NoPages, distributed.Worker): ...
+
+
+@contextmanager
+def dask_pool(scheduler: Any) -> Iterator[Executor]:
+    """The workers of a running scheduler, given by its address or its cluster."""
+    try:
+        client = distributed.Client(scheduler)
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise InputError(f"cannot use the scheduler {scheduler}: {error}") from error
+    with client:
+        try:
+            yield client.get_executor(pure=False)
+        except distributed.KilledWorker as error:
+            raise InputError(f"one run has lost several workers in turn. {RESUME}") from error
 
 
 @contextmanager
