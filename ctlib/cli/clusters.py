@@ -28,7 +28,8 @@ POLL_SECONDS, PATIENCE = 10.0, 3  # A worker that restarts is gone for a moment,
 def _close_and_forget(stream: SSLIOStream, close: Any = SSLIOStream.close_fd) -> None:
     """Python leaves a broken pipe in OpenSSL's error queue, and so fails other connections."""
     close(stream)
-    ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).wrap_bio(ssl.MemoryBIO(), ssl.MemoryBIO())  # Clears it
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.wrap_bio(ssl.MemoryBIO(), ssl.MemoryBIO(), server_side=True)  # This empties the queue.
 
 
 SSLIOStream.close_fd = _close_and_forget  # type: ignore[method-assign, assignment]
