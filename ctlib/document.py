@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain
+from operator import attrgetter
 from typing import NamedTuple
 from zlib import crc32
 
@@ -39,15 +40,17 @@ class Mention:
 
 Entity = tuple[Mention, ...]
 Entities = tuple[Entity, ...]
+TEXT_ORDER = attrgetter("start", "end", "gaps")  # Sorts mentions as `<` does, but quickly
 
 
 def as_entities(clusters: Iterable[Iterable[Mention | tuple[int, int]]]) -> Entities:
     """Put clusters of mentions, or of (start, end) pairs, in the order of the text."""
-    entities = (
-        tuple(sorted(m if isinstance(m, Mention) else Mention(*m) for m in cluster))
-        for cluster in clusters
-    )
-    return tuple(sorted(entity for entity in entities if entity))
+    entities = []
+    for cluster in clusters:
+        mentions = [m if isinstance(m, Mention) else Mention(*m) for m in cluster]
+        if mentions:
+            entities.append(tuple(sorted(mentions, key=TEXT_ORDER)))
+    return tuple(sorted(entities, key=lambda entity: (TEXT_ORDER(entity[0]), entity)))
 
 
 @dataclass(frozen=True, slots=True)

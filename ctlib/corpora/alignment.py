@@ -30,7 +30,7 @@ def letters(document: Document) -> list[str]:
 
 
 def _spelt(word: str) -> str:
-    word = unicodedata.normalize("NFD", "".join(word.split()))
+    word = unicodedata.normalize("NFKD", "".join(word.split()))
     return ESCAPES.get(word, word).translate(_QUOTES).replace("''", '"')
 
 

@@ -11,7 +11,7 @@ from ctlib.corpora.files import document_id, genre_of, unnamed
 from ctlib.corpora.mentions import NUMBERED, Mentions
 from ctlib.corpora.source import Hints, Line, quote
 from ctlib.corpora.trees import UPOS, Leaf, labelled_spans, tree_syntax
-from ctlib.document import Argument, Document, Entities, Origin, Syntax
+from ctlib.document import TEXT_ORDER, Argument, Document, Entities, Origin, Syntax
 
 WORD, TAG, PARSE, LEMMA, SPEAKER, FIRST_PREDICATE = 3, 4, 5, 6, 9, 11
 _BLANK = {"-", "_", "*", ""}
@@ -62,7 +62,9 @@ def _documents(lines: Iterable[Line]) -> Iterator[tuple[Line, str, Sentences]]:
             if sentences[-1]:
                 sentences.append([])
         elif text[0] != "#" or _HASH_WORD.fullmatch(text):
-            line.cells = list(map(str.strip, text.split("\t" if "\t" in text else None)))
+            line.cells = text.split("\t" if "\t" in text else None)
+            if " " in text:
+                line.cells = [cell.strip() for cell in line.cells]
             if line.text.rstrip("\r\n").endswith("\t") and not _COREFERENCE.search(line.cells[-1]):
                 line.cells.append("_")  # The last cell was empty.
             sentences[-1].append(line)
@@ -207,8 +209,8 @@ def _entities(rows: list[Line]) -> Entities:
             cell = "|".join(piece for piece in pieces if not mentions.open.get(piece))
         mentions.add(cell, word, row, openings_first=True)
     # Entities that begin with the same span keep the file's order, which decides who scores it.
-    entities = (tuple(sorted(entity)) for entity in mentions.entities().values())
-    return tuple(sorted(entities, key=lambda entity: entity[0]))
+    entities = (tuple(sorted(entity, key=TEXT_ORDER)) for entity in mentions.entities().values())
+    return tuple(sorted(entities, key=lambda entity: TEXT_ORDER(entity[0])))
 
 
 def _refuse_other_columns(rows: list[Line], words: int | None) -> None:

@@ -11,7 +11,7 @@ from ctlib.corpora.files import unnamed
 from ctlib.corpora.mentions import NUMBERED, Mentions
 from ctlib.corpora.places import empty_node
 from ctlib.corpora.source import Hints, Line, quote
-from ctlib.document import Document, EmptyNode, Mention, Origin, Syntax
+from ctlib.document import TEXT_ORDER, Document, EmptyNode, Mention, Origin, Syntax, as_entities
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 _NOT_A_WORD = re.compile(r"\d+[.-]\d+")
@@ -128,7 +128,7 @@ def build(name: str, group: list[Sentence], fields: list[str], hints: Hints) -> 
         heads += _heads(kept, offsets, len(words))
         words += kept
     empty_heads = _drop_hidden_rows(entities, group, nodes) if nodes else ()
-    by_name = tuple(tuple(sorted(entities[name])) for name in sorted(entities))
+    by_name = tuple(tuple(sorted(entities[name], key=TEXT_ORDER)) for name in sorted(entities))
     # Interning keeps one copy of each word and tag, however large the corpus.
     table = [row.cells for row in words]
     forms, lemmas, upos, xpos, features, relations = (
@@ -142,7 +142,7 @@ def build(name: str, group: list[Sentence], fields: list[str], hints: Hints) -> 
         name,
         forms,
         tuple(starts),
-        tuple(sorted(by_name)),
+        as_entities(by_name),
         syntax=Syntax(lemmas, upos, xpos, features, tuple(heads), relations) if parsed else None,
         speakers=speakers if any(speakers) else (),
         genre=group[0].comments.get("meta::genre", ""),

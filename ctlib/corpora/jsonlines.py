@@ -136,21 +136,19 @@ def _clusters(record: Record, layout: Layout) -> Clusters:
         firsts = list(accumulate(map(len, record.get("sentences", list)), initial=0))
     clusters: Clusters = []
     nulls = 0
-    for cluster in record.get(layout.field, list[list[NonNegativeInt | None] | None]):
-        clusters.append([])
-        for span in cluster:
-            if span in (None, [None, None]):
-                nulls += 1
-                continue
+    for cluster in record.get(layout.field, list[tuple[NonNegativeInt | None, ...] | None]):
+        spans = [span for span in cluster if span not in (None, (None, None))]
+        nulls += len(cluster) - len(spans)
+        for span in spans:
             if len(span) != len(shape) or None in span or span[-2] > span[-1]:
-                cause = f"a mention must be [{', '.join(shape)}], in order, not {quote(span)}"
+                cause = f"a mention must be [{', '.join(shape)}], in order, not {quote([*span])}"
                 raise record.line.error(cause)
-            *sentence, start, end = span
-            for n in sentence:
+        if firsts:
+            for n, start, end in spans:
                 if n + 1 >= len(firsts) or firsts[n] + end > firsts[n + 1]:
-                    raise record.line.error(f"the span {span} is outside its sentence")
-                start, end = firsts[n] + start, firsts[n] + end
-            clusters[-1].append((start, end))
+                    raise record.line.error(f"the span {[n, start, end]} is outside its sentence")
+            spans = [(firsts[n] + start, firsts[n] + end) for n, start, end in spans]
+        clusters.append(spans)
     if nulls:
         record.line.warn(f"left out {nulls} null spans")
     return clusters

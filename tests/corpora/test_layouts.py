@@ -283,6 +283,7 @@ def test_a_response_with_even_one_other_word_is_refused(save, word):
     [
         ["_"] * 11,
         ["[UNK]", *WORDS[1:]],
+        ["Ａ", *WORDS[1:]],
         [word.upper().replace("O", "Ö") for word in WORDS],
         [*WORDS[:5], "/.", *WORDS[6:10], "-RRB-"],
     ],
