@@ -75,8 +75,8 @@ class Syntax:
 
     def _depth(self, word: int) -> int:
         depth = 0
-        while (word := self.heads[word]) != -1:
-            depth += 1
+        while self.heads[word] != -1:
+            word, depth = self.heads[word], depth + 1
         return depth
 
 
@@ -128,7 +128,7 @@ class Document:
     speakers: tuple[str, ...] = ()
     genre: str = ""
     empty_nodes: tuple[int, ...] = ()
-    origin: Origin | None = field(default=None, compare=False)
+    origin: Origin = field(default=Origin(), compare=False)
     annotated: bool = field(default=True, compare=False)
     offsets: tuple[tuple[int, int], ...] = field(default=(), compare=False)
 
@@ -149,16 +149,11 @@ class Document:
         )
 
 
-def seed_of(document: Document, *seeds: int) -> list[int]:
-    """A seed that no other document, and no order of the files, can affect."""
-    return [crc32(document.id.encode(errors="backslashreplace")), *seeds]
-
-
 def shuffle(document: Document, *seeds: int) -> Document:
-    """The document with its sentences in a random order."""
+    """The document with its sentences in a random order, which its id and the seeds decide."""
     import numpy as np  # Reading a file should not have to load it.
 
-    rng = np.random.default_rng(seed_of(document, *seeds))
+    rng = np.random.default_rng([crc32(document.id.encode(errors="backslashreplace")), *seeds])
     return reorder(document, rng.permutation(len(document.sentence_starts)).tolist())
 
 
@@ -170,7 +165,7 @@ def reorder(document: Document, order: Sequence[int]) -> Document:
     new = {word: place for place, word in enumerate(old)} | {-1: -1}  # -1 heads a root.
 
     def pick(column: Sequence, items: Sequence[int] = old) -> tuple:
-        return tuple([column[i] for i in items]) if column else ()
+        return tuple([column[i] for i in items if column])
 
     def cut(start: int, end: int) -> int:
         return min(end, bounds[bisect_right(bounds, start)] - 1)
@@ -202,5 +197,5 @@ def reorder(document: Document, order: Sequence[int]) -> Document:
         speakers=pick(document.speakers, order),
         empty_nodes=tuple(sorted(new[word] for word in document.empty_nodes if word in new)),
         offsets=pick(document.offsets),
-        origin=None,
+        origin=Origin(),
     )

@@ -11,7 +11,7 @@ from ctlib.corpora.files import document_id, genre_of, unnamed
 from ctlib.corpora.mentions import NUMBERED, Mentions
 from ctlib.corpora.source import Hints, Line, quote
 from ctlib.corpora.trees import UPOS, Leaf, labelled_spans, tree_syntax
-from ctlib.document import TEXT_ORDER, Argument, Document, Entities, Origin, Syntax
+from ctlib.document import TEXT_ORDER, Argument, Document, Entities, Syntax
 
 WORD, TAG, PARSE, LEMMA, SPEAKER, FIRST_PREDICATE = 3, 4, 5, 6, 9, 11
 _BLANK = {"-", "_", "*", ""}
@@ -38,7 +38,7 @@ def read_conll(lines: Iterable[Line], hints: Hints) -> Iterator[tuple[Line, Docu
         if not sentences[0]:
             raise line.error(f"the document {name!r} has no words")
         document = _document(name, list(filter(None, sentences)), hints)
-        origin = (document.origin or Origin())._replace(header=header)
+        origin = document.origin._replace(header=header)
         yield line, replace(document, genre=genre_of(name), origin=origin)
 
 

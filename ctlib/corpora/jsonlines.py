@@ -170,7 +170,7 @@ def _including_ends(
         return clusters
     if any(start == stop for cluster in clusters for start, stop in cluster):
         cause = f'a span is empty: beside these fields, "{layout.field}" excludes its end'
-        raise line.error(cause if layout.certain else f"{cause}; if not, give --ends included")
+        raise line.error(f"{cause}; where tools differ, --ends included says otherwise")
     return [[(start, stop - 1) for start, stop in cluster] for cluster in clusters]
 
 

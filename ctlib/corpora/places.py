@@ -23,7 +23,7 @@ class Side(NamedTuple):
 def sides(key: Document, response: Document) -> tuple[Side, Side]:
     """Both documents in the key's places."""
     # Both sides must number their empty nodes in one way: with the unannotated ones or without.
-    as_written = all(not d.empty_nodes or (d.origin and d.origin.nodes) for d in (key, response))
+    as_written = all(not d.empty_nodes or d.origin.nodes for d in (key, response))
 
     def side(document: Document) -> Side:
         covered: dict[int, list[float]] = {i: [*w] for i, w in cover(document, key).items()}
@@ -33,7 +33,7 @@ def sides(key: Document, response: Document) -> tuple[Side, Side]:
             return (covered.get(word) or [word])[-1 if place >= word else 0] + place - word
 
         nodes = {}
-        for node in document.origin.nodes if as_written and document.origin else _nodes(document):
+        for node in document.origin.nodes if as_written else _nodes(document):
             parents = frozenset((moved(place), relation) for place, relation in node.parents)
             nodes[node.place] = EmptyNode(moved(node.place), parents, node.offset)
         covered |= {node.offset: [node.place] for node in nodes.values() if node.offset is not None}

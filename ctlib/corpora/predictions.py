@@ -13,7 +13,7 @@ from ctlib.corpora.jsonlines import check_range, records
 from ctlib.corpora.places import Side, sides
 from ctlib.corpora.running_text import past_blanks
 from ctlib.corpora.source import Hints, Line
-from ctlib.document import Document, Entities, Mention
+from ctlib.document import Document, Entities, Mention, Origin
 from ctlib.errors import InputError
 
 
@@ -53,7 +53,7 @@ def read_predictions(
     found = read_files(path, Hints("response", ends, word_column))
     names = _match(keys, found)
     missing = [key.id for key in keys if key.id not in names]
-    others = [] if subset else sorted(found.keys() - names.values())
+    others = sorted(name for name in found.keys() - names.values() if not subset)
     if missing:
         cause = f"no predictions for {len(missing)} of {len(keys)} documents: {_some(missing)}"
         if others:
@@ -79,8 +79,10 @@ def _some(ids: Iterable[str]) -> str:
 
 def _pair(wanted: dict, offered: dict, trait: Callable[[Any], Hashable]) -> dict:
     """Take out of both the items that share a trait, and return their keys in pairs."""
+    if not wanted:
+        return {}
     waiting: dict[Hashable, list] = {}
-    for name, item in offered.items() if wanted else ():
+    for name, item in offered.items():
         waiting.setdefault(trait(item), []).append(name)
     pairs = {}
     for name, item in list(wanted.items()):
@@ -115,7 +117,7 @@ def _is_nameless(line: Line, response: Document) -> bool:
 def _align(line: Line, response: Document, key: Document) -> Entities:
     """The response's entities in the key's offsets."""
     if not response.words:
-        blanks = key.origin.blanks if key.origin else ()
+        blanks = key.origin.blanks
         last = max((m.end for entity in response.entities for m in entity), default=-1)
         check_range(line, last, len(key.words) + len(blanks))
         return past_blanks(response.entities, blanks) if blanks else response.entities
@@ -123,7 +125,7 @@ def _align(line: Line, response: Document, key: Document) -> Entities:
     one_sided = bool(response.empty_nodes) != bool(key.empty_nodes)
     unmarked = one_sided and "".join(letters(response)) != "".join(letters(key))
     if unmarked and len(response.words) == len(key.words):
-        response = replace(response, empty_nodes=key.empty_nodes, origin=None)
+        response = replace(response, empty_nodes=key.empty_nodes, origin=Origin())
     if response.words == key.words and not (response.empty_nodes or key.empty_nodes):
         moved = Moved(response.entities)
     else:

@@ -157,6 +157,7 @@ class _Sentence:
 
     def _join(self, label: str, children: list[_Phrase]) -> int:
         head = self._head(label, children)
+        wh = _first(children, ["WHNP"])
         coordinated = any(child.label in ("CC", "CONJP") for child in children[1:])
         for child in children:
             if child is not head:
@@ -167,7 +168,7 @@ class _Sentence:
             self._mark_objects(children, head)
         elif label in ("S", "SQ", "SINV"):
             self._mark_subject(label, children, head)
-        elif label in ("SBAR", "SBARQ") and (wh := _first(children, ["WHNP"])) and wh is not head:
+        elif label in ("SBAR", "SBARQ") and wh and wh is not head:
             # "Who" and "which" fill the first place that their clause leaves open.
             if head.head not in self.subjects and head.head in self.finite:
                 self._attach_subject(wh, head.head)
@@ -210,7 +211,8 @@ class _Sentence:
                 content = content[:i]
                 break
         words = [child for child in content if self.tags[child.end] != "POS"] or content
-        if words[0].label not in ("NP", "WHNP") and (noun := _first(words[::-1], _NOUNS)):
+        noun = _first(words[::-1], _NOUNS)
+        if noun and words[0].label not in ("NP", "WHNP"):
             return noun
         return _first(words, ["NP", "WHNP"], ["PRP"]) or words[-1]
 

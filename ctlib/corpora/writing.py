@@ -126,17 +126,18 @@ def _conll(documents: Iterable[Document]) -> Iterator[str]:
                     raise _refusal(document, mention, "is discontinuous", "conllu")
                 spans.append(_Span(mention.start, mention.end, str(number)))
         brackets = _brackets(document, spans, conllu=False)
-        match = _PART.fullmatch(_id(document))
-        name, part = (match[1], int(match[2])) if match else (document.id, 0)
-        header = document.origin.header if document.origin else ""
-        if not header or document_id(header) != document.id:  # The reference scorer compares them.
-            header = f"({name});" + (f" part {part:03}" if match else "")
+        name, part, header = _id(document), "0", f"({document.id});"
+        match = _PART.fullmatch(name)
+        if match:
+            name, part = match.groups()
+            header = f"({name}); part {part:0>3}"
+        if document_id(document.origin.header) == document.id:  # The reference scorer compares it.
+            header = document.origin.header
         yield f"#begin document {header}"
-        for n, sentence in enumerate(document.sentences):
-            speaker = document.speakers[n] if document.speakers else ""
+        for sentence, speaker in zip_longest(document.sentences, document.speakers):
             for i in sentence:
                 tag = document.syntax.xpos[i] if document.syntax else "-"
-                cells = [name.lstrip("#"), str(part), str(i - sentence.start), document.words[i]]
+                cells = [name.lstrip("#"), part, str(i - sentence.start), document.words[i]]
                 cells += [tag, *"----", speaker or "-", "*", "|".join(brackets.get(i, "-"))]
                 yield "\t".join(map(_cell, cells))
             yield ""
@@ -161,13 +162,15 @@ def _conllu(documents: Iterable[Document]) -> Iterator[str]:
         if document.genre:
             yield f"# meta::genre = {_cell(document.genre)}"
         empty = set(document.empty_nodes)
-        ids = document.origin.sentence_ids if document.origin else ()
         stem = "_".join(document.id.replace("/", "-").split())
-        for n, sentence in enumerate(document.sentences):
-            own = ids[n] if len(ids) == len(document.sentence_starts) else ""
-            yield f"# sent_id = {own or f'{stem}-{n + 1}'}"
-            if document.speakers and document.speakers[n]:
-                yield f"# speaker = {_cell(document.speakers[n])}"
+        ids = document.origin.sentence_ids
+        if len(ids) != len(document.sentences):  # A parser has cut the text anew.
+            ids = ()
+        sentences = zip_longest(document.sentences, ids, document.speakers)
+        for n, (sentence, id, speaker) in enumerate(sentences, start=1):
+            yield f"# sent_id = {id or f'{stem}-{n}'}"
+            if speaker:
+                yield f"# speaker = {_cell(speaker)}"
             text = " ".join(document.words[i] for i in sentence if i not in empty)
             yield f"# text = {_cell(text)}"
             yield from _rows(document, sentence, empty, brackets)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ctlib.corpora import with_syntax
 from ctlib.corpora.places import Side, sides
-from ctlib.document import Document, Entities, Mention, Origin
+from ctlib.document import Document, Entities, Mention
 
 
 class Placed(NamedTuple):
@@ -65,7 +65,7 @@ def _placed(side: Side, annotated: set[float]) -> Clusters:
     """A side's entities. An empty node inside a mention is a word if either side annotates it."""
     parents = {node.place: node.parents for node in side.nodes.values()}
     hidden = [n.place for n in side.nodes.values() if n.offset is None and n.place in annotated]
-    origin = side.document.origin or Origin()
+    origin = side.document.origin
     empty_heads = {m: side.nodes[p].place for m, p in origin.empty_heads if p in side.nodes}
     rank = {entity: n for n, entity in enumerate(origin.by_name)}  # It settles ties.
 
