@@ -43,7 +43,8 @@ class Layout:
         """The documents of these arguments. Those that it lists as `prose` have no entities."""
         if not files:
             raise InputError("name a FILE to read")
-        found, options = Collection(), self.hints | {"singletons": singletons}
+        found = Collection()
+        options: dict[str, Any] = {"singletons": singletons, **self.hints}
         typed = list(filter(_is_typed, files))
         if typed:
             document = corpora.from_brackets("\n".join(typed))
