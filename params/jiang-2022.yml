@@ -20,7 +20,7 @@ embeddings:
     overlap: 0
     encoder_learning_rate: 2.0e-5
     learning_rate: 1.0e-4
-  static: {<<: *head, hidden: 400, lstm: 200, encoder: glove.840B.300d.txt}  # your GloVe file
+  static: {<<: *head, hidden: 400, lstm: 200, encoder: glove.840B.300d.txt}
   one-hot: {<<: *head, hidden: 400, lstm: 200}
 
 resolvers:

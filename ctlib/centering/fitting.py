@@ -33,7 +33,7 @@ def fit_recency(
     """
     from scipy.optimize import minimize
 
-    template = Recency(decay=0, semiring=semiring, gate=gate)
+    template = Recency(decay=0).replace(semiring=semiring, gate=gate)
     combine = np.add if semiring == "sum-product" else np.maximum
     train = _histories(train_documents, settings, "train_documents")
     dev = _histories(dev_documents, settings, "dev_documents")

@@ -21,11 +21,11 @@ class Recency(Options):
     Cb(n) is the entity with the largest positive W. Give either `decay` or `window`.
     """
 
-    decay: float | None = Field(None, ge=0, le=1)
+    decay: float | None = Field(default=None, ge=0, le=1)
     """Each remembered weight x becomes max(0, decay * x + bias). `fit_recency` fits both."""
-    bias: float = Field(0.0, ge=-100, le=100)
+    bias: float = Field(default=0.0, ge=-100, le=100)
     """Without one, forgetting is exponential."""
-    window: int | None = Field(None, ge=1)
+    window: int | None = Field(default=None, ge=1)
     """Remember this many utterances in full, and nothing before them."""
     semiring: Literal["sum-product", "max-product"] = "sum-product"
     """Whether a new weight is added to the remembered one, or replaces it if larger."""
@@ -63,11 +63,11 @@ class Settings(Options):
     annotated, nouns and pronouns stand in for them."""
     nulls: Literal["skip", "keep"] = "skip"
     """What to do with a sentence that has no candidate."""
-    window: int | None = Field(None, ge=2)
+    window: int | None = Field(default=None, ge=2)
     """Score blocks of this many sentences, instead of whole documents."""
-    permutations: int = Field(1000, ge=1)
+    permutations: int = Field(default=1000, ge=1)
     """How many random orders a discourse of over five utterances is compared with."""
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
     """With the document, decides those orders."""
     recency: Recency | None = None
     """Lets Cb look further back than one utterance."""

@@ -170,7 +170,7 @@ class Cloud:
         about = [np.array(self.table[name].tolist()) for name in ("embedding", "fraction", "epoch")]
 
         def compute(f1: np.ndarray, scores: np.ndarray) -> dict[tuple[str, str], float]:
-            found = {}
+            found: dict[tuple[str, str], float] = {}
             for measure, score in zip(measures, scores.T, strict=True):
                 points = Points._make([f1, score, *about, self.chance[measure]])
                 found |= {(name, measure): value for name, value in statistic(points).items()}
