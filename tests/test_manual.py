@@ -1,6 +1,5 @@
 """Run what the README and the manual show, in a fork of the study and on the bundled sample."""
 
-import importlib
 import os
 import re
 import runpy
@@ -15,13 +14,12 @@ import dask
 import pytest
 import yaml
 from dask_jobqueue.slurm import SLURMJob
-from distributed.cli import dask_worker
 
 from ctlib import corpora
 from ctlib.book import fork
-from ctlib.book.parameters import distribute, notebooks
+from ctlib.book.parameters import distribute
 from ctlib.centering import Settings
-from ctlib.cli import build_parser, main
+from ctlib.cli import app, main
 from ctlib.corpora import download
 from ctlib.corpora.named import SAMPLE
 from ctlib.study import Run, Study
@@ -34,10 +32,10 @@ IN_PROSE = re.compile(r"`((?:ctlib [a-z]+|make|papermill|pip|python)\s[^`]+)`")
 
 # These are only parsed, by `parse`.
 NOT_RUN = {
-    r"make cuda": "installs a CUDA build of torch",
+    r"make (cuda|cpu)": "installs another build of torch",
     r"make (env|book|lab)|pip install": "creates the environment",
     r"make (test|lint|check-book)": "CI itself runs these",
-    r"ctlib sweep .*--(scheduler|slurm)|dask worker": "needs a cluster",
+    r"ctlib sweep .*--(scheduler|slurm)": "needs a cluster",
     r"ctlib .*params/(jiang|chai)": "needs OntoNotes and GPUs",
     r"python benchmarks/": "needs other people's code, and an idle machine",
 }
@@ -69,13 +67,11 @@ def parse(command):
     """Check a command against the program that would run it."""
     match shlex.split(command):
         case ["ctlib", *arguments]:
-            params = build_parser().parse_args(arguments).params
-            distribute(params and Path(params), notebooks(Path()))
+            _, given, _ = app.parse_args(arguments, exit_on_error=False)
+            distribute(given.kwargs.get("params"), Path())
         case ["make", *arguments]:
             plan = ["make", "--dry-run", "INSTALLER=conda", *arguments]
             subprocess.run(plan, cwd=ROOT, check=True, capture_output=True)
-        case ["dask", "worker", *arguments]:
-            dask_worker.main.make_context("dask worker", arguments)
         case ["pip", "install", target]:
             project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
             assert target.partition("[")[0] == "."
@@ -96,6 +92,7 @@ class Reader:
         shutil.copy(folder / "params/smoke.yml", folder / "mine.yml")
         shutil.copytree(SAMPLE, folder / "treebank")
         (folder / "essay.txt").write_text("Maria opened a bakery. She sells bread there.")
+        (folder / "essays.csv").write_text("id,essay\n1,Maria baked. She sold it. She left.\n")
         (folder / "essays").mkdir()
         (folder / "essays/bakery.txt").write_text("Maria baked. She sold the bread. It was warm.")
         for name in ("gold.conll", "gold.conllu", "out.jsonl"):
@@ -158,7 +155,7 @@ def check_yaml(text):
     given = yaml.safe_load(text)
     if "jobqueue" not in given:
         Path("shown.yml").write_text(text)
-        assert any(distribute(Path("shown.yml"), notebooks(Path())).values())
+        assert any(distribute(Path("shown.yml"), Path()).values())
         return
     slurm = given["jobqueue"]["slurm"]
     assert set(slurm) <= set(dask.config.get("jobqueue.slurm"))
@@ -171,7 +168,7 @@ def test_what_a_page_shows_works(page, reader, request, monkeypatch, capfd):
     examples = list(shown(page))
     own_data = reader.folder / "data"
     # The shipped model fetches its encoder, and GAP has no sample. CI has both.
-    if any("essay.txt" in text or "load_gap" in text for _, text in examples):
+    if any(re.search(r"essay\.txt|load_gap|ctlib predict|analyse", text) for _, text in examples):
         shutil.copytree(
             request.getfixturevalue("data") / "gap", own_data / "gap", dirs_exist_ok=True
         )
@@ -201,11 +198,7 @@ def test_every_exemption_and_reduction_is_of_a_command_that_is_shown():
         assert any(re.match(pattern, command) for command in commands), pattern
 
 
-def test_the_tables_list_every_command_and_only_public_names():
+def test_the_table_lists_every_command():
     page = (ROOT / "book/manual/commands.md").read_text("utf-8")
-    commands = re.findall(r"^ {4}(\w+)", build_parser().format_help(), re.MULTILINE)
-    assert sorted(re.findall(r"^\| `(?!ctlib)(\w+)", page, re.MULTILINE)) == sorted(commands)
-    rows = re.findall(r"^\| `(ctlib[.\w]*)` \|(.*)", page, re.MULTILINE)
-    assert rows
-    for package, names in rows:
-        assert set(re.findall(r"`(\w+)`", names)) <= set(importlib.import_module(package).__all__)
+    commands = [name for name in app if not name.startswith("-")]
+    assert sorted(re.findall(r"^\| `(\w+)", page, re.MULTILINE)) == sorted(commands)

@@ -57,6 +57,8 @@ def _run(argv: Sequence[str]) -> int:
     except CycloptsError as error:
         note(" ".join(str(error).split()))
         return 2
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        return 0
     except (InputError, OSError) as error:
         lines = describe(error).split("\n  ")  # A message may go on with an indented list.
         note(*lines, *"\n".join(getattr(error, "__notes__", ())).splitlines())

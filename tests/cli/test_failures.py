@@ -59,14 +59,14 @@ def test_a_write_that_runs_out_of_room_names_the_file_and_keeps_the_old_one(tmp_
     assert (result.returncode, result.stderr) == (1, "ctlib: standard output: File too large\n")
 
 
-def test_a_reader_that_leaves_early_gets_one_message_and_the_file_is_written(tmp_path, monkeypatch):
+def test_a_reader_that_leaves_early_is_no_failure_and_the_file_is_written(tmp_path, monkeypatch):
     monkeypatch.setenv("CTLIB_DATA", str(tmp_path))
     reading, writing = os.pipe()
     os.close(reading)
     with os.fdopen(writing, "w") as pipe:
         result = script("", "score", TYPED, "--csv", tmp_path / "a.csv", stdout=pipe)
-    assert result.returncode == 1
-    assert result.stderr.endswith("a.csv\nctlib: standard output: Broken pipe\n")
+    assert result.returncode == 0
+    assert result.stderr.endswith("a.csv\n")
     assert len((tmp_path / "a.csv").read_text().splitlines()) == 2
 
 
