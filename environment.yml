@@ -19,6 +19,7 @@ dependencies:
   - pydantic=2.14.1
   - cyclopts=4.25.2
   - rich=15.0.0
+  - jinja2=3.1.6
   - ftfy=6.3.1
   - markdown-it-py=3.0.0
   - mdit-py-plugins=0.6.1

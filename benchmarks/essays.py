@@ -18,7 +18,7 @@ from time import perf_counter
 from ctlib import corpora, essays
 from ctlib.document import Document, Entities
 from ctlib.models import load_resolver
-from ctlib.viewer.reading import spelt
+from ctlib.viewer.marks import spelt
 
 TARGET = 0.8
 

@@ -23,11 +23,14 @@ FLAT = Settings(weight=lambda document, mention: 1)
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
-        self.tags, self.text = set(), ""
+        self.tags, self.ids, self.targets, self.text = set(), [], [], ""
         self.feed(html)
+        self.text = " ".join(self.text.split())
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
+        self.ids += [value for name, value in attributes if name == "id"]
+        self.targets += [value[1:] for name, value in attributes if name == "href"]
 
     def handle_data(self, data):
         self.text += data
@@ -37,14 +40,14 @@ def test_text_needs_no_colour_and_colour_adds_nothing_else():
     shown = explain(STORY)
     text = shown.to_text()
     assert (
-        "3  [She]1 gave [him]2 [[her]1 map].\n"
-        "     Cf [Ana]1 (5), [Ben]2 (4)\n"
-        "     Cp [Ana]1\n"
-        "     Cb [Ana]1\n"
-        "     -> continue\n"
+        "3  | [She]1 gave [him]2 [[her]1 map].\n"
+        "Cf | [Ana]1 (5), [Ben]2 (4)\n"
+        "Cp | [Ana]1\n"
+        "Cb | [Ana]1\n"
+        "-> | continue\n"
     ) in text
-    assert re.findall("-> (.*)", text) == ["start", "null, skipped", "continue", "smooth shift"]
-    assert "mentioned once" in text
+    steps = re.findall(r"-> \| (.*)", text)
+    assert steps == ["start", "null, skipped", "continue", "smooth shift"]
     coloured = shown.to_text(colour=True)
     assert coloured != text == re.sub(r"\x1b\[[\d;]*m", "", coloured)
 
@@ -76,10 +79,53 @@ def test_json_agrees_with_the_centers_and_the_score(settings):
 def test_a_system_stands_beside_gold_and_takes_its_numbers():
     shown = explain(STORY, ONLY_BEN)
     assert re.search(r"\[Ana]1 met \[Ben]2\. +\| Ana met \[Ben]2\.", shown.to_text())
-    remarks = re.findall(r"\| +-> (.*)", shown.to_text())[2:]
-    assert remarks == ["continue (Cb differs)", "continue (transition differs)"]
-    assert "System:\n   Ana met [Ben]2." in shown.to_text(width=50)
-    assert Page(shown.to_html()).text.count("≠") == 2
+    remarks = re.findall(r"-> .*\| (.*)", shown.to_text())[2:]
+    assert remarks == ["continue (differs in Cb)", "continue (differs in transition)"]
+    assert "System:\n1  | Ana met [Ben]2." in shown.to_text(width=50)
+    page = Page(shown.to_html()).text
+    assert "differs from gold in 2 of 4 sentences: 3, 4" in page
+    assert re.findall(r"continue ≠ (\w+)", page) == ["Cb", "transition"]
+
+
+@pytest.mark.parametrize(
+    ("gold", "system", "expected"),
+    [
+        # Neither has a Cb, but one starts or skips where the other does not.
+        (
+            "[A] ran. [B] sat. [A] ran. [B] sat.",
+            "A ran. [B] sat. A ran. [B] sat.",
+            [["transition"], ["transition"], ["transition"], ["Cb", "transition"]],
+        ),
+        (
+            "[A] ran. [B:A] sat. [C:A] hid.",
+            "A ran. [B] sat. [C:B] hid.",
+            [["transition"], ["Cb", "transition"], ["Cb's name"]],
+        ),
+        ("[A] met [B]. [A] saw [him:B].", "[A] met B. [A] saw him.", [[], ["pronoun rule"]]),
+        ("[A] ran. Oh. [A] sat.", "[A] ran. Oh. [A] sat.", [[], [], []]),
+    ],
+)
+def test_every_sentence_whose_cb_or_step_differs_is_marked(gold, system, expected):
+    shown = explain(from_brackets(gold), {"text": from_brackets(system).entities})
+    [document] = shown.to_dict()["documents"]
+    assert [sentence["differs"] for sentence in document["predicted"]["sentences"]] == expected
+    marks = sum(map(bool, expected))
+    assert shown.to_text().count("(differs in") == shown.to_html().count("c-differs") == marks
+
+
+def test_every_link_has_one_place_to_go_even_among_several_viewers():
+    documents = load("sample", "test")
+    compared = explain(documents, {d.id: d.entities[1:] for d in documents})
+    page = Page(compared._repr_html_() + explain(documents)._repr_html_())
+    assert len(page.ids) == len(set(page.ids))
+    assert set(page.targets) <= set(page.ids)
+    assert page.text.count("Go to sentence 1, 11, or") == 2 * len(documents)
+
+
+def test_a_document_with_no_words_has_only_totals():
+    shown = explain(replace(from_brackets("[A]."), words=(), sentence_starts=(), entities=()))
+    assert "In 0 steps" in shown.to_text()
+    assert "Breaks: none" in Page(shown.to_html()).text
 
 
 def test_the_halves_of_a_split_entity_have_different_numbers():
@@ -99,7 +145,7 @@ def test_lines_fit_the_width(width):
 def test_wide_characters_keep_the_columns_straight():
     document = from_brackets("[猫/subj] ran. [猫/subj] sat.")
     lines = explain(document, {document.id: ()}).to_text().replace("猫", "xx").splitlines()
-    assert len({line.index("|") for line in lines if "|" in line}) == 1
+    assert len({line.rindex("|") for line in lines if "|" in line}) == 1
 
 
 @pytest.mark.parametrize(
@@ -113,19 +159,19 @@ def test_wide_characters_keep_the_columns_straight():
 )
 def test_mentions_that_do_not_nest(mentions, starts, expected):
     document = Document("d", tuple("abcd"), starts, as_entities([m] for m in mentions))
-    text = explain(document, settings=replace(FLAT, candidates="include-singleton")).to_text()
-    assert re.findall(r"^\d +(.*)", text, re.MULTILINE) == expected
+    text = explain(document, settings=FLAT.replace(candidates="include-singleton")).to_text()
+    assert re.findall(r"^\d +\| (.*)", text, re.MULTILINE) == expected
 
 
 def test_a_users_text_is_escaped_wherever_it_appears():
-    nasty = "<img/>\x1b[2J\x9b\u202e\ud800\n&lt;"
+    nasty = "[red]:cat:{{1}}<img/>\x1b[2J\x9b\u202e\ud800\n&lt;"
     syntax = replace(STORY.syntax, source=nasty)
     document = replace(STORY, id=nasty, words=(nasty, *STORY.words[1:]), syntax=syntax)
     shown = explain(document, {nasty: document.entities})
     page = Page(shown.to_html())
     assert page.tags == Page(explain(STORY, ONLY_BEN).to_html()).tags
-    for text in (shown.to_text(), page.text):
-        assert r"<img/>\x1b[2J\x9b\u202e\ud800\n&lt;" in text
+    for text in (shown.to_text(200), page.text):
+        assert r"[red]:cat:{{1}}<img/>\x1b[2J\x9b\u202e\ud800\n&lt;" in text
         assert text.replace("\n", "").isprintable()
 
 

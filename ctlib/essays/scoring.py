@@ -19,7 +19,7 @@ from ctlib.essays.reading import Collection, trying
 from ctlib.essays.results import FEWEST_SENTENCES, Essay, EssayScores
 from ctlib.options import whole_number
 from ctlib.predictions import resolved
-from ctlib.viewer.reading import spelt
+from ctlib.viewer.marks import spelt
 
 COPIES = 20
 MOST_WORDS = 10_000_000  # Of one text with its copies, which are all in memory at once.

@@ -1,93 +1,59 @@
-"""A view as text for a terminal."""
+"""Readings as a table for a terminal."""
 
-import unicodedata
-from collections.abc import Iterator
-from itertools import zip_longest
+from collections.abc import Iterable, Sequence
+from io import StringIO
+from typing import Any
 
-from ctlib.corpora.source import printable
-from ctlib.viewer.reading import Piece, Reading, Sentence, View, Word, list_breaks
+from rich.box import ASCII
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from ctlib.viewer.marks import Piece
+from ctlib.viewer.reading import Reading, list_breaks
 
 # Mid-tones of the 256 colours, which show on a light ground and on a dark one.
 COLOURS = (32, 166, 29, 168, 136, 98, 30)
 SIDE_BY_SIDE = 80  # In fewer columns than this, the system goes under gold.
-RULE = " | "
-
-Line = list[Piece]
 
 
-def text(view: View, width: int, colour: bool) -> str:
-    columns = view.columns()
-    margin = len(str(len(view.own.sentences))) + 2
-    beside = len(columns) > 1 and width >= SIDE_BY_SIDE
-    room = (width - margin - len(RULE)) // 2 if beside else width - margin
-
-    def row(number: object, cells: list[list[Line]]) -> str:
-        if beside:
-            lines = [
-                [*left, Piece(" " * (room - _width(left)) + RULE), *right]
-                for left, right in zip_longest(*cells, fillvalue=Line())
-            ]
-        else:
-            lines = [
-                line
-                for (heading, _, _), cell in zip(columns, cells, strict=True)
-                for line in ([[Piece(f"{heading}:")], *cell] if heading else cell)
-            ]
-        starts = [str(number), *[""] * (len(lines) - 1)]
-        return "\n".join(
-            f"{start:{margin}}{_paint(line, colour)}".rstrip()
-            for start, line in zip(starts, lines, strict=True)
-        )
-
-    rows = [printable(view.document.id)]
-    if beside:
-        rows.append(row("", [[[Piece(heading)]] for heading, _, _ in columns]))
-    for i in range(len(view.own.sentences)):
-        cells = [list(_cell(r, r.sentences[i], remarks[i], room)) for _, r, remarks in columns]
-        rows.append(row(i + 1, cells))
-    rows.append(row("", [_wrap("", _words(r.summary()), room) for _, r, _ in columns]))
-    rows.append(row("", [_wrap("", _words(list_breaks(r.breaks)), room) for _, r, _ in columns]))
-    return "\n\n".join(rows)
+def table(readings: Sequence[Reading], width: int, colour: bool) -> str:
+    """Each sentence with its centers, and then the totals, in lines of `width` at most."""
+    groups = [readings] if width >= SIDE_BY_SIDE else [[reading] for reading in readings]
+    drawn = Table(Column(no_wrap=True), box=ASCII, show_edge=False, pad_edge=False, expand=True)
+    drawn.show_header = len(groups[0]) > 1
+    for reading in groups[0]:
+        drawn.add_column(reading.heading, ratio=1, overflow="fold")
+    for i in [*range(len(readings[0].sentences)), None]:
+        for group in groups:
+            if len(groups) > 1:
+                drawn.add_row("", f"{group[0].heading}:")
+            cells = [_totals(reading) if i is None else _rows(reading, i) for reading in group]
+            for label in cells[0]:
+                drawn.add_row(label, *(_painted(cell[label]) for cell in cells))
+        drawn.add_section()
+    out = StringIO()
+    fixed: dict[str, Any] = {"force_jupyter": False, "legacy_windows": False, "no_color": False}
+    console = Console(file=out, width=width, color_system="256" if colour else None, **fixed)
+    console.print(drawn)
+    return "\n".join(line.rstrip() for line in out.getvalue().splitlines())
 
 
-def _cell(reading: Reading, sentence: Sentence, remark: str, room: int) -> Iterator[Line]:
-    yield from _wrap("", sentence.words, room)
-    for name, words in reading.facts(sentence).items():
-        yield from _wrap(f"  {name} ", words, room)
-    yield from _wrap("  -> ", _words(sentence.step + (f" ({remark})" if remark else "")), room)
+def _rows(reading: Reading, i: int) -> dict[str, list[Piece]]:
+    sentence = reading.sentences[i]
+    step = sentence.outcome
+    if sentence.differs:
+        step += f" (differs in {', '.join(sentence.differs)})"
+    return {str(i + 1): reading.marked[i], **reading.facts(sentence), "->": [Piece(step)]}
 
 
-def _words(prose: str) -> list[Word]:
-    return [[Piece(word)] for word in prose.split()]
+def _totals(reading: Reading) -> dict[str, list[Piece]]:
+    return {"": [Piece(f"{reading.summary()}\n{list_breaks(reading.breaks)}")]}
 
 
-def _wrap(label: str, words: list[Word], room: int) -> list[Line]:
-    """Lines that hang under the end of `label`. A word that is too long is left whole."""
-    lines = [[Piece(label)]]
-    for word in words:
-        if len(lines[-1]) > 1:
-            if _width(lines[-1]) + 1 + _width(word) > room:
-                lines.append([Piece(" " * len(label))])
-            else:
-                lines[-1].append(Piece(" "))
-        lines[-1] += word
-    return lines
-
-
-def _width(pieces: list[Piece]) -> int:
-    """Columns on screen: a Chinese character takes two, and a combining accent none."""
-    return sum(
-        1 + (unicodedata.east_asian_width(letter) in "WF")
-        for piece in pieces
-        for letter in piece.text
-        if unicodedata.category(letter) not in ("Mn", "Cf")
-    )
-
-
-def _paint(line: Line, colour: bool) -> str:
-    return "".join(
-        f"\x1b[38;5;{COLOURS[(piece.entity - 1) % len(COLOURS)]}m{piece.text}\x1b[0m"
-        if colour and piece.entity
-        else piece.text
-        for piece in line
-    )
+def _painted(pieces: Iterable[Piece]) -> Text:
+    text = Text()
+    for piece in pieces:
+        style = f"color({COLOURS[(piece.entity - 1) % len(COLOURS)]})" if piece.entity else None
+        text.append(piece.text + piece.tag, style)
+    return text

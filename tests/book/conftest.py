@@ -9,7 +9,7 @@ import socket
 import subprocess
 import sys
 import warnings
-from contextlib import chdir, contextmanager, suppress
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -200,3 +200,16 @@ def browser():
 def lab(tmp_path_factory):
     with jupyterlab(EXECUTED.glob("*.ipynb"), tmp_path_factory.mktemp("lab")) as address:
         yield address
+
+
+@pytest.fixture
+def in_lab(tmp_path):
+    """Serve a notebook of the test's own making, which JupyterLab does not trust."""
+    with ExitStack() as stack:
+
+        def in_lab(notebook):
+            notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+            nbformat.write(notebook, tmp_path / "own.ipynb")
+            return stack.enter_context(jupyterlab([], tmp_path))("own")
+
+        yield in_lab
