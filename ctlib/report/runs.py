@@ -100,8 +100,8 @@ def _encoder(run: Run) -> str:
 
 
 def _summary(column: pd.Series) -> str:
-    values = column.dropna().unique()
-    if pd.api.types.is_numeric_dtype(column) and len(values):
+    values = column.dropna().infer_objects().unique()
+    if pd.api.types.is_numeric_dtype(values) and len(values):
         return " to ".join(dict.fromkeys(f"{end:.4g}" for end in (min(values), max(values))))
     return "; ".join(values) if len(values) <= 5 else f"{len(values):,} different values"
 
