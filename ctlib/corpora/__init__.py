@@ -1,7 +1,6 @@
 """Read corpora, predictions and text into Documents, and write them out again."""
 
 from ctlib.corpora.brackets import from_brackets
-from ctlib.corpora.discourse import discourse_relations
 from ctlib.corpora.download import fetch
 from ctlib.corpora.files import Location, files_in, named_format
 from ctlib.corpora.formats import read
@@ -20,7 +19,6 @@ __all__ = [
     "GapExample",
     "Location",
     "checksum",
-    "discourse_relations",
     "fetch",
     "files_in",
     "from_brackets",

@@ -4,8 +4,7 @@ from collections import Counter
 
 import pytest
 
-from ctlib.corpora import checksum, discourse_relations, load, named, read, role_agreement
-from ctlib.corpora.discourse import adjacent_relations
+from ctlib.corpora import checksum, load, named, read, role_agreement
 from ctlib.corpora.download import fetch, pinned
 from ctlib.document import as_entities
 
@@ -83,25 +82,6 @@ def test_roles_from_trees_agree_with_dependencies(data):
     agreement = role_agreement("test")
     assert agreement.loc["all", "mentions"] == 3581
     assert agreement[["precision", "recall"]].min(axis=None) > 0.95
-
-
-def test_every_sentence_of_ontogum_has_a_discourse_relation_or_none(data):
-    relations = discourse_relations("test")
-    sizes = {document.id: len(document.sentences) for document in load("ontogum", "test")}
-    assert {name: len(joined) for name, joined in relations.items()} == sizes
-
-
-def test_relations_join_neighbours_in_either_direction_and_along_lists(save):
-    edges = [
-        "causal-cause:1->2:0:_",
-        "ROOT:2:0",
-        "joint-list_m:3->2:1:_",
-        "joint-list_m:4->2:1:_;adversative-contrast:4->3:0:0:_",
-        "evaluation-comment:5->2:2:_",
-    ]
-    text = "".join(f"1\tw\t_\t_\t_\t_\t0\troot\t_\tDiscourse={edge}\n\n" for edge in edges)
-    joined = adjacent_relations(save("a.conllu", text))
-    assert joined == (None, "causal-cause", "joint-list", "joint-list", None)
 
 
 def test_the_propositions_are_pinned_where_the_data_folder_has_them(data):
