@@ -209,6 +209,12 @@ class Study:
         """The name that a system's scores are stored under. Those of folds are joined by commas."""
         return ",".join(split.id_of(system) for split in self._splits)
 
+    def rereads(self, system: System) -> bool:
+        """Whether a system reads the shuffled copies, and so can be calibrated."""
+        split, system = self._splits[0], as_system(system)
+        reader = split.job(system).run if isinstance(system, Run) else split.output(system)
+        return reader.copies > 0
+
     def describe(self, system: System) -> str:
         """A phrase that says what a system is."""
         return records.describe(as_system(system), self._store)
