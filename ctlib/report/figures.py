@@ -67,7 +67,7 @@ def intervals(axes: Axes, estimates: pd.DataFrame) -> None:
         marker = MARKERS[i % len(MARKERS)]
         axes.hlines(y, [one.low for one in column], [one.high for one in column], colour)
         axes.plot([one.value for one in column], y, marker, color=colour, ms=5, label=label)
-    axes.set_yticks(places, estimates.index)
+    axes.set_yticks(places, estimates.index, parse_math=False)
     axes.set_ylim(len(estimates) - 0.5, -0.5)
     axes.grid(visible=False, axis="y")
 

@@ -42,15 +42,16 @@ def labelled(
     parts: Sequence[pd.DataFrame], label: str, split: Split, output: Output
 ) -> pd.DataFrame:
     """Several scorers' tables side by side, behind columns that say whose scores they are."""
-    rows = parts[0].iloc[:, : 2 + ("block" in parts[0])]  # Each part starts with the same.
+    keys = 2 + ("block" in parts[0])  # Each part starts with the same epoch, document and block.
     settings = output.record.get("settings", {})
     about = {name: settings.get(name) for name in ("model", "embedding", "fraction", "seed")}
     if settings:
         about["seed"] = settings["seed"] // split.folds
-    front = {"system": label, "run": output.id, **about, "best": rows.epoch == output.best}
-    numbers = [part.iloc[:, rows.shape[1] :] for part in parts]
-    fold = pd.Series(split.fold, rows.index, name="fold")
-    table = pd.concat([pd.DataFrame(front), rows, *numbers, fold], axis=1)
+    best = parts[0].epoch.to_numpy() == output.best
+    front = pd.DataFrame({"system": label, "run": output.id, **about, "best": best})
+    numbers = [part.iloc[:, keys:] for part in parts[1:]]
+    fold = pd.Series(split.fold, front.index, name="fold")
+    table = pd.concat([front, parts[0], *numbers, fold], axis=1)
     twice = table.columns[table.columns.duplicated()]
     if len(twice):
         raise InputError(f"a scorer gives a column {twice[0]!r}, but that name is taken")

@@ -146,7 +146,7 @@ def read_table(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
     try:
         file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
         header = json.loads(file.metadata.metadata[b"ctlib"])
-        frame = file.read().to_pandas()
+        frame = file.read(use_threads=False).to_pandas(use_threads=False)
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
         raise DamagedFileError(f"damaged Parquet file, or not ctlib's: {error}", path) from error
     check_format(header, FORMAT, path)

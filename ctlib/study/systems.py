@@ -15,6 +15,7 @@ from ctlib.document import Document, Entities
 from ctlib.errors import InputError
 from ctlib.files import digest
 from ctlib.models import held_out
+from ctlib.models.pretrained import local_checksum
 from ctlib.predictions import Predictions, Resolve, resolved
 from ctlib.study.corpus import Corpus
 from ctlib.study.named import BASELINES, NAMED_RUNS
@@ -110,10 +111,18 @@ def output_of(system: str | Path | Resolve, corpus: Corpus, store: Store) -> Out
         output.id = f"{system}-{corpus.key(migrations.baseline_parts(system, corpus.built_in))}"
         return output
     if isinstance(system, Path):
-        copies = copies_among(corpora.predicted_ids(system)).get(SHUFFLING, 0)
-        output = Output(corpus, partial(corpora.read_predictions, system, subset=True), copies)
-    else:
-        output = Output(corpus, system)
+        return _file(system, corpus, (local_checksum(str(system)), corpus.checksum))
+    return _named(Output(corpus, system))
+
+
+@lru_cache(maxsize=12)
+def _file(path: Path, corpus: Corpus, checksums: tuple) -> Output:
+    """A file is read again only once it has changed, or the corpus has."""
+    copies = copies_among(corpora.predicted_ids(path)).get(SHUFFLING, 0)
+    return _named(Output(corpus, partial(corpora.read_predictions, path, subset=True), copies))
+
+
+def _named(output: Output) -> Output:
     # Only what they give tells files or functions apart.
-    output.id = f"own-{corpus.key({})}-{digest(repr(output.entities()))}"
+    output.id = f"own-{output.corpus.key({})}-{digest(repr(output.entities()))}"
     return output

@@ -1,77 +1,53 @@
-"""The chapter "Baselines", and the shuffle test under it, on the bundled sample."""
-
-from pathlib import Path
+"""The chapter "Baselines", on the bundled sample."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from ctlib import InputError, centering, corpora
-from ctlib.experiments.baselines import held_out, log_probability
-from ctlib.folds import Folds
-from ctlib.study import Run, Scorer
-
-GPT = "distilbert/distilgpt2"
+from ctlib import centering, corpora
+from ctlib.models import string_match
 
 
-@pytest.fixture
-def study(tmp_path):
-    return Folds("sample", tmp_path / "store", calibrate=True)
+def test_it_sets_centering_beside_its_rivals(execute):
+    page = execute("baselines", metric="cheap", resolver="string-match")
+    own, documents = page.variables, corpora.load("sample", "test")
 
+    tens = centering.Settings(window=10)
+    fair = centering.calibrated(documents, string_match, tens).scores["cheap"]
+    assert own["alone"]["Centering, resolver"].mean() == pytest.approx(fair, abs=1e-4)
+    assert f"cluster-only) prefers the real order {fair:.1f}" in page.finding
+    assert len(own["alone"].columns) == 5
 
-@pytest.mark.parametrize("system", ["gold", "string-match", Run(embedding="one-hot", epochs=3)])
-def test_the_accuracy_of_centering_is_its_calibrated_score(study, system):
-    leads = study.shuffle_test(system, centering.Settings())
-    accuracy = (50 + 50 * np.sign(leads)).groupby("document").mean()
-    scores = study.scores({"": system}, measure="calibrated").set_index("document")
-    assert np.allclose(accuracy, scores.loc[accuracy.index, list(accuracy)], atol=0.06)
+    steps = ["SS", "OS", "SO", "S-", "-S"]
+    assert [own["example"]["Real"][step] for step in steps] == [2, 1, 0, 1, 0]
+    assert [own["example"]["Swapped"][step] for step in steps] == [0, 1, 1, 2, 2]
 
-
-def test_a_scorer_sees_one_block_with_the_entities_of_the_system(study):
-    seen = []
-
-    def first_word(document, entities):
-        seen.append((len(document.sentences), {document.text(m) for e in entities for m in e}))
-        return len(document.words[0])
-
-    def stops(documents):
-        return [[[(i, i) for i, word in enumerate(d.words) if word == "."]] for d in documents]
-
-    leads = study.shuffle_test(stops, first_word)
-    blocks = sum(-(-len(d.sentences) // 10) for d in corpora.load("sample", "test"))
-    assert (len(leads), len(seen)) == (3 * blocks, 4 * blocks)
-    assert max(size for size, _ in seen) <= 10
-    assert set().union(*(words for _, words in seen)) == {"."}
-    assert leads.first_word.any()
-
-
-def test_a_named_scorer_is_stored_and_one_that_ignores_order_ties(study, monkeypatch):
-    scorer = Scorer(lambda document, entities: len(document.words), "words")
-    assert not study.shuffle_test("gold", scorer).words.any()
-    monkeypatch.setattr("ctlib.folds.leads", lambda *_: pytest.fail("it was stored"))
-    assert len(study.shuffle_test("gold", scorer))
-
-
-def test_a_file_of_predictions_is_refused(study, tmp_path):
-    corpora.write(corpora.load("sample", "test"), tmp_path / "out.jsonl")
-    with pytest.raises(InputError, match="needs a function, or a run with `copies`"):
-        study.shuffle_test(Path(tmp_path, "out.jsonl"), centering.Settings())
-
-
-def test_weights_come_from_the_other_folds_alone():
-    folds = np.repeat([0, 1], 20)
+    folds = np.repeat([0, 1], 20)  # Weights must come from the other fold alone.
     index = pd.MultiIndex.from_arrays([folds, range(40)], names=["fold", "document"])
-    assert (held_out(pd.DataFrame({"a": 1.0, "b": 0.0}, index)) > 0).all()
-    assert (held_out(pd.DataFrame({"a": 1.0 - 2 * folds, "b": 0.0}, index)) < 0).all()
+    assert (own["held_out"](pd.DataFrame({"a": 1.0, "b": 0.0}, index)) > 0).all()
+    assert (own["held_out"](pd.DataFrame({"a": 1.0 - 2 * folds, "b": 0.0}, index)) < 0).all()
 
 
-def test_the_page_sets_centering_beside_its_rivals(execute):
-    page = execute("baselines", metric="cheap")
-    assert len(page.variables["alone"].columns) == 5
-    assert f"{page.variables['alone']['Centering, gold'].mean():.1f}" in page.finding
-    assert "centering (Cheap)" in page.finding
+def test_without_training_it_answers_for_gold(execute, tmp_path):
+    page = execute("baselines", train=False)
+    assert len(page.missing) == 1
+    assert page.finding.startswith("With gold entities")
+    assert not list(tmp_path.glob("store/runs/*"))
 
 
-def test_a_language_model_prefers_english_and_reads_past_its_length(data):
-    assert log_probability(" She opened the door .", GPT) > log_probability(" door the . She", GPT)
-    assert np.isfinite(log_probability(" word" * 1100, GPT))
+def test_the_language_model_prefers_english_and_reads_past_its_length(execute, data):
+    own = execute("baselines", train=False).variables
+    own["language_model"] = "distilbert/distilgpt2"
+
+    def probability(text):
+        return own["probability"](corpora.from_brackets(text), ())
+
+    assert probability("She opened the door.") > probability("Door the opened she.")
+    assert np.isfinite(probability("word " * 1100))
+
+
+@pytest.mark.browser
+def test_the_published_page_gives_the_released_accuracies(built):
+    finding = built("baselines").finding
+    assert "prefers the real order 62.1 [59.8, 64.4]" in finding
+    assert "the language model, which has 79.5 [77.7, 81.4]" in finding
