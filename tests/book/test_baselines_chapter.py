@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from ctlib import centering, corpora
+from ctlib.document import Document
 from ctlib.models import string_match
 
 
@@ -15,7 +16,7 @@ def test_it_sets_centering_beside_its_rivals(execute):
     tens = centering.Settings(window=10)
     fair = centering.calibrated(documents, string_match, tens).scores["cheap"]
     assert own["alone"]["Centering, resolver"].mean() == pytest.approx(fair, abs=1e-4)
-    assert f"cluster-only) prefers the real order {fair:.1f}" in page.finding
+    assert f"and {fair:.1f} [no interval] with resolver entities" in page.finding
     assert len(own["alone"].columns) == 5
 
     steps = ["SS", "OS", "SO", "S-", "-S"]
@@ -31,7 +32,8 @@ def test_it_sets_centering_beside_its_rivals(execute):
 def test_without_training_it_answers_for_gold(execute, tmp_path):
     page = execute("baselines", train=False)
     assert len(page.missing) == 1
-    assert page.finding.startswith("With gold entities")
+    assert "With gold entities it" in page.finding
+    assert "resolver" not in page.finding
     assert not list(tmp_path.glob("store/runs/*"))
 
 
@@ -40,14 +42,14 @@ def test_the_language_model_prefers_english_and_reads_past_its_length(execute, d
     own["language_model"] = "distilbert/distilgpt2"
 
     def probability(text):
-        return own["probability"](corpora.from_brackets(text), ())
+        return own["probability"](Document("text", tuple(text.split()), (0,)), ())
 
-    assert probability("She opened the door.") > probability("Door the opened she.")
+    assert probability("She opened the door .") > probability("door the . She opened")
     assert np.isfinite(probability("word " * 1100))
 
 
 @pytest.mark.browser
 def test_the_published_page_gives_the_released_accuracies(built):
     finding = built("baselines").finding
-    assert "prefers the real order 62.1 [59.8, 64.4]" in finding
+    assert "62.1 [59.8, 64.4] with resolver entities" in finding
     assert "the language model, which has 79.5 [77.7, 81.4]" in finding

@@ -28,7 +28,8 @@ def test_it_trains_and_then_the_window_alone_changes_the_finding_and_the_figure(
 
     settings = centering.Settings(weight="semantic", window=10)
     fair = centering.calibrated(documents, None, settings).scores["cheap"]
-    assert f"calibrated, it is {fair:.1f} for gold" in first.finding
+    [shown] = re.findall(r"calibrated, it is (\S+) for gold", first.finding)
+    assert float(shown) == pytest.approx(fair, abs=0.1)  # Each document is stored to one decimal.
 
 
 def test_a_scorer_and_files_of_ones_own_take_the_route_of_kp(execute, manuals_scorer, tmp_path):

@@ -183,3 +183,16 @@ def test_answers_to_the_copies_are_calibrated_and_a_missing_one_is_named(tmp_pat
     corpora.write(answers[:2] + answers[3:], path)
     with pytest.raises(InputError, match=f"{TEST[0].id}~w10s0c2"):
         study.scores({"file": path}, measure="calibrated")
+
+
+def test_a_study_knows_who_rereads_and_reads_a_file_again_once_it_changes(tmp_path):
+    study, file = Study("sample", tmp_path / "store"), tmp_path / "answers.jsonl"
+    documents = study.documents()
+    corpora.write(documents, file)
+    assert not study.rereads(file)
+    tens = Settings(window=10)
+    copies = [copy for text in documents for copy in centering.shuffled_copies(text, tens)]
+    corpora.write([*documents, *copies], file)
+    assert study.rereads(file) and study.rereads("string-match")
+    assert not study.rereads("weak")
+    assert Study("sample", tmp_path / "store", calibrate=True).rereads("weak")
