@@ -9,7 +9,6 @@ from ctlib.corpora.named import CORPORA, FOLDS, SPLITS, checksum, load
 from ctlib.corpora.parsing import from_spacy, with_syntax
 from ctlib.corpora.predictions import predicted_ids, read_predictions
 from ctlib.corpora.source import printable
-from ctlib.corpora.tree_check import role_agreement
 from ctlib.corpora.writing import json_record, write, written_format
 
 __all__ = [
@@ -33,7 +32,6 @@ __all__ = [
     "read",
     "read_gap",
     "read_predictions",
-    "role_agreement",
     "with_syntax",
     "write",
     "written_format",

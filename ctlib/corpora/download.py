@@ -32,7 +32,7 @@ SOURCES = {
     "gum-trees": Source(*_GUM, "const"),
     "litbank": Source(*_LITBANK, "coref/conll"),
     "gap": Source(*_GAP, "gap"),
-    "up": Source(*_UP, "UP_English-EWT"),  # For `centering.role_accuracy`.
+    "up": Source(*_UP, "UP_English-EWT"),  # Annotated agents and patients
 }
 
 

@@ -2,7 +2,6 @@ import pytest
 
 from ctlib import InputError
 from ctlib.corpora import read
-from ctlib.corpora.tree_check import ptb_syntax
 
 
 def test_every_column_of_conll_2012(save, conll, spans):
@@ -65,20 +64,3 @@ def test_openings_come_before_closings_as_in_the_reference_scorer(save, spans):
 def test_a_fault_is_named_with_its_line(save, conll, old, new, message):
     with pytest.raises(InputError, match=f"a.conll{message}"):
         read(save("a.conll", conll.replace(old, new)))
-
-
-@pytest.mark.parametrize(
-    ("tree", "relations"),
-    [
-        ("(S (NP (PRP I)) (VP (VBD gave) (NP (PRP her)) (NP (NN tea))))", "nsubj root iobj obj"),
-        ("(S (NP (PRP I)) (VP (VBP am) (NP (NN art) (NN critic))))", "nsubj cop compound root"),
-        ("(S (NP (EX There)) (VP (VBZ is) (NP (NN tea))))", "expl root nsubj"),
-        ("(SQ (VBD Did) (NP (PRP he)) (VP (VB go) (NP (NN today))))", "aux nsubj root obl"),
-        ("(S (VP (VB Let) (S (NP (PRP him)) (VP (VB go)))))", "root obj xcomp"),
-        ("(NP (NP (NN man)) (SBAR (WHNP (WP who)) (S (VP (VBD left)))))", "root nsubj acl"),
-        ("(NP (NP (NNP Ann) (POS 's)) (NN cat) (CC and) (NN dog))", "nmod:poss case root cc conj"),
-        ("(S (S (VP (VBG Running))) (VP (VBZ helps)))", "csubj root"),
-    ],
-)
-def test_tree_rules(save, tree, relations):
-    assert " ".join(ptb_syntax(save("a.ptb", tree)).relations) == relations

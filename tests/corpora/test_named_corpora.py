@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from ctlib.corpora import checksum, load, named, read, role_agreement
+from ctlib.corpora import checksum, load, named, read
 from ctlib.corpora.download import fetch, pinned
 from ctlib.document import as_entities
 
@@ -76,12 +76,6 @@ def test_gums_two_formats_agree(data, three, full):
     (document,) = read(folder / "GUM_news_iodine.conll")
     (expected,) = read(data / "gum" / full / "GUM_news_iodine.conllu")
     assert as_entities(document.entities) == expected.entities
-
-
-def test_roles_from_trees_agree_with_dependencies(data):
-    agreement = role_agreement("test")
-    assert agreement.loc["all", "mentions"] == 3581
-    assert agreement[["precision", "recall"]].min(axis=None) > 0.95
 
 
 def test_the_propositions_are_pinned_where_the_data_folder_has_them(data):
