@@ -9,6 +9,9 @@ async function drawChart(chart) {
   // Vega shows a tooltip when a pointer moves, and a finger that taps does not move.
   view.addEventListener("click", (event, item) => {
     view.tooltip()(view, event, item, item?.tooltip);
+    // A tooltip with no room on the right goes to the left, even where a phone's screen has ended.
+    const tooltip = document.getElementById("vg-tooltip-element");
+    if (tooltip?.offsetLeft < 0) tooltip.style.left = "0";
   });
 }
 
