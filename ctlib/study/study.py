@@ -118,7 +118,7 @@ class Study:
         if not by_block:
             applied.insert(0, (Coreference(), Measure()))
         outputs, frames = self._outputs(systems, measure == "calibrated"), []
-        for label, split, output in tqdm(outputs, "scoring", unit="run", delay=2, leave=False):
+        for label, split, output in tqdm(outputs, "scoring", unit="run", delay=20, leave=False):
             with _naming(label):
                 parts = [split.scored(output, *pair) for pair in applied]
             frames.append(records.labelled(parts, label, split, output))
