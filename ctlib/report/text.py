@@ -15,9 +15,9 @@ PROSE = 'style="text-align: left"'  # Jupyter sets every cell to the right.
 UNBROKEN = 'style="white-space: nowrap"'
 
 
-def say(markdown: str) -> None:
-    """Show computed Markdown. Pass whatever a user supplied through `plain` first."""
-    show({"text/markdown": markdown, "text/plain": markdown})
+def say(markdown: str, answers: Mapping[str, str] | None = None) -> None:
+    """Show Markdown, with a user's text passed through `plain`. `answers` are as in `finding`."""
+    show({"text/markdown": markdown, "text/plain": markdown}, answers=answers)
 
 
 def finding(markdown: str, headline: str = "", answers: Mapping[str, str] | None = None) -> None:
