@@ -135,6 +135,8 @@ def test_the_chart_has_a_legend_and_a_tap_names_a_run_in_the_chosen_measure(brow
     browser.visit("scaling", 390)
     labels = {label.text for label in browser.wait_for(".chart.live .role-legend-label text")}
     assert labels >= {"contextual", "static", "one-hot", "named runs", "gold", "chance"}
+    # Selenium scrolls to the menu, and a page that is still gliding would slip under the tap.
+    browser.execute_script("document.documentElement.style.scrollBehavior = 'auto'")
     Select(*browser.wait_for(".chart select")).select_by_visible_text("Calibrated")
     browser.tap(browser.wait_for(".chart .role-mark.mark-symbol path")[-1])
     [tooltip] = browser.wait_for("#vg-tooltip-element.visible")
