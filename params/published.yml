@@ -47,6 +47,7 @@ centering_in_a_resolver:
 
 choices:
   <<: *pair
+  seeds: [0, 1, 2]  # its grid is on the official split
   nearsighted: CorefQA
   windows: [5, 20]
   reach: 40

@@ -111,7 +111,7 @@ def _passed(namespace: Values) -> set[str]:
         return set()
     namespace["_parameters_checked"] = True
     names = namespace.keys() - shell.user_ns_hidden.keys()
-    return {name for name in names if name[0] != "_" and isinstance(namespace[name], PASSED)}
+    return {name for name in names if name[0].islower() and isinstance(namespace[name], PASSED)}
 
 
 def _parse(path: Path) -> tuple[Any, Any, Values]:

@@ -16,6 +16,7 @@ from ctlib.errors import InputError
 from ctlib.files import digest
 from ctlib.models import held_out
 from ctlib.models.pretrained import local_checksum
+from ctlib.models.pretrained import local_checksum
 from ctlib.predictions import Predictions, Resolve, resolved
 from ctlib.study.corpus import Corpus
 from ctlib.study.named import BASELINES, NAMED_RUNS
@@ -111,18 +112,18 @@ def output_of(system: str | Path | Resolve, corpus: Corpus, store: Store) -> Out
         output.id = f"{system}-{corpus.key(migrations.baseline_parts(system, corpus.built_in))}"
         return output
     if isinstance(system, Path):
-        return _file(system, corpus, (local_checksum(str(system)), corpus.checksum))
+        return _from_file(system.absolute(), local_checksum(str(system)), corpus, corpus.checksum)
     return _named(Output(corpus, system))
 
 
-@lru_cache(maxsize=12)
-def _file(path: Path, corpus: Corpus, checksums: tuple) -> Output:
-    """A file is read again only once it has changed, or the corpus has."""
+# The checksums are arguments so that an edited file or corpus is read again.
+@lru_cache(maxsize=10)
+def _from_file(path: Path, checksum: str | None, corpus: Corpus, corpus_checksum: str) -> Output:
     copies = copies_among(corpora.predicted_ids(path)).get(SHUFFLING, 0)
     return _named(Output(corpus, partial(corpora.read_predictions, path, subset=True), copies))
 
 
 def _named(output: Output) -> Output:
-    # Only what they give tells files or functions apart.
+    """Only what they give tells files or functions apart."""
     output.id = f"own-{output.corpus.key({})}-{digest(repr(output.entities()))}"
     return output
