@@ -4,6 +4,7 @@ Papermill only warns of a name it does not know, and never checks a type. Both a
 """
 
 import ast
+import atexit
 import gc
 import json
 import sys
@@ -32,6 +33,7 @@ def check_parameters(chapter: str, namespace: Values) -> Values:
     # Libraries that import tqdm.auto ask for ipywidgets, in a warning that shows a local path.
     warnings.filterwarnings("ignore", "IProgress not found")
     gc.set_threshold(100_000)  # A corpus is millions of objects, and none of them is garbage.
+    atexit.register(gc.freeze)  # Nor need they be searched as the kernel exits.
     types = namespace.get("__annotations__", {})
     values = {name: namespace[name] for name in types}
     undeclared = {name: namespace[name] for name in _passed(namespace) - types.keys()}
