@@ -26,7 +26,7 @@ from ctlib.study import Run, Study
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("book/manual/*.md"))]
-FENCE = re.compile(r"^```(\w*).*?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+FENCE = re.compile(r"^```([\w{]*).*?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 # In prose, a command needs an argument: `ctlib score` alone only names one.
 IN_PROSE = re.compile(r"`((?:ctlib [a-z]+|make|papermill|pip|python)\s[^`]+)`")
 
@@ -68,7 +68,8 @@ def parse(command):
     match shlex.split(command):
         case ["ctlib", *arguments]:
             _, given, _ = app.parse_args(arguments, exit_on_error=False)
-            distribute(given.kwargs.get("params"), Path())
+            params = given.kwargs.get("params")
+            distribute(params and Path(params), Path())
         case ["make", *arguments]:
             plan = ["make", "--dry-run", "INSTALLER=conda", *arguments]
             subprocess.run(plan, cwd=ROOT, check=True, capture_output=True)
@@ -187,7 +188,7 @@ def test_what_a_page_shows_works(page, reader, request, monkeypatch, capfd):
         elif language == "yaml":
             check_yaml(text)
         else:
-            assert language == "text"
+            assert language in ("text", "{eval")
     assert not (own_data / "gum").exists(), "a chapter fetched the real corpus"
 
 

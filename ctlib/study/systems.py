@@ -16,7 +16,6 @@ from ctlib.errors import InputError
 from ctlib.files import digest
 from ctlib.models import held_out
 from ctlib.models.pretrained import local_checksum
-from ctlib.models.pretrained import local_checksum
 from ctlib.predictions import Predictions, Resolve, resolved
 from ctlib.study.corpus import Corpus
 from ctlib.study.named import BASELINES, NAMED_RUNS

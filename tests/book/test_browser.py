@@ -101,6 +101,7 @@ def test_a_page_reads_cleanly_on_a_phone(browser, page):
         browser.tap(points[len(points) // 2])
         [tooltip] = browser.wait_for("#vg-tooltip-element.visible")
         assert tooltip.text
+        assert "undefined" not in tooltip.text
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)

@@ -23,7 +23,11 @@ def cells(path, kind):
 def test_a_notebook_has_no_outputs_and_hides_no_code(path):
     for cell in cells(path, "code"):
         assert not cell.outputs
-        assert set(cell.metadata.get("tags", [])) <= {"parameters", "hide-input", "hide-cell"}
+        tags = set(cell.metadata.get("tags", []))
+        assert tags <= {"parameters", "hide-input", "hide-cell"}
+        # JupyterLab knows no tags, and folds by its own key. The parameters stay open there.
+        folded = cell.metadata.get("jupyter", {}).get("source_hidden", False)
+        assert folded == (bool(tags) and "parameters" not in tags)
 
 
 @every_notebook
