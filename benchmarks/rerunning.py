@@ -16,9 +16,7 @@ from tempfile import TemporaryDirectory
 
 from centering import hardware, seconds
 
-from ctlib import corpora
 from ctlib.centering import Settings
-from ctlib.corpora.named import FOLDS
 from ctlib.study import Study
 
 SYSTEMS = {name: name for name in ("gold", "string-match", "frozen", "weak")}
@@ -40,16 +38,16 @@ def main() -> None:
 
     with TemporaryDirectory() as store:
         Study("sample", store).scores({"gold": "gold"})  # This loads or compiles the kernel.
-        reading = seconds(lambda: [corpora.load(fold, "test") for fold in FOLDS])
         study, settings = Study(store=store, folds=True), Settings(weight="semantic", seed=1)
+        reading = seconds(study.documents)
         scoring = seconds(lambda: study.scores(SYSTEMS, settings, measure="paper"))
     print(f"Reading the corpus: {reading:.1f} s")
     print(f"Scoring four systems: {scoring:.1f} s, or {scoring / reading:.2f} times as long")
 
-    ours = seconds(partial(rerun, Path(__file__).parents[1]))
+    ours = seconds(partial(rerun, Path(__file__).parents[1]), times=2)
     print(f"Rerunning the chapter: {ours:.1f} s")
     if other:
-        theirs = seconds(partial(rerun, other))
+        theirs = seconds(partial(rerun, other), times=2)
         print(
             f"The same in the other checkout: {theirs:.1f} s. Ours takes {ours / theirs:.2f} of it"
         )

@@ -142,6 +142,9 @@ class Document:
         """A mention's words, joined by spaces."""
         return " ".join(self.words[i] for i in mention.words)
 
+    def __hash__(self) -> int:
+        return hash((self.id, self.sentence_starts))  # Caches ask often, and every word is slow.
+
     def __repr__(self) -> str:
         return (
             f"<Document {self.id}: {len(self.sentence_starts)} sentences, "

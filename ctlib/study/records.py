@@ -42,20 +42,19 @@ def labelled(
     parts: Sequence[pd.DataFrame], label: str, split: Split, output: Output
 ) -> pd.DataFrame:
     """Several scorers' tables side by side, behind columns that say whose scores they are."""
-    keys = 2 + ("block" in parts[0])  # Each part starts with the same epoch, document and block.
     settings = output.record.get("settings", {})
-    about = {name: settings.get(name) for name in ("model", "embedding", "fraction", "seed")}
+    columns: dict[Any, Any] = {"system": label, "run": output.id}
+    columns |= {name: settings.get(name) for name in ("model", "embedding", "fraction", "seed")}
     if settings:
-        about["seed"] = settings["seed"] // split.folds
-    best = parts[0].epoch.to_numpy() == output.best
-    front = pd.DataFrame({"system": label, "run": output.id, **about, "best": best})
-    numbers = [part.iloc[:, keys:] for part in parts[1:]]
-    fold = pd.Series(split.fold, front.index, name="fold")
-    table = pd.concat([front, parts[0], *numbers, fold], axis=1)
-    twice = table.columns[table.columns.duplicated()]
-    if len(twice):
-        raise InputError(f"a scorer gives a column {twice[0]!r}, but that name is taken")
-    return table
+        columns["seed"] = settings["seed"] // split.folds
+    columns["best"] = parts[0].epoch.to_numpy() == output.best
+    places = 2 + ("block" in parts[0])  # Each part starts with the same epochs and documents.
+    for number, part in enumerate(parts):
+        for name, values in list(part.items())[places if number else 0 :]:
+            if name in columns or name == "fold":
+                raise InputError(f"a scorer gives a column {name!r}, but that name is taken")
+            columns[name] = values.to_numpy(float if values.dtype.kind == "f" else None)
+    return pd.DataFrame(columns | {"fold": split.fold})
 
 
 def origin(record: Mapping[str, Any]) -> dict[str, Any]:

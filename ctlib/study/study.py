@@ -126,8 +126,7 @@ class Study:
         if epochs == "best":
             table = table[table.best].reset_index(drop=True)
             table["epoch"] *= len(self._splits) == 1  # Each fold has a best epoch of its own.
-        wide = dict.fromkeys(table.select_dtypes("float32"), float)
-        return table.astype({**wide, "fraction": float, "seed": "Int64"})
+        return table.assign(fraction=table.fraction.astype(float), seed=table.seed.astype("Int64"))
 
     def cloud(
         self,

@@ -109,7 +109,9 @@ def test_a_chapter_reads_cleanly_in_plain_jupyterlab(browser, lab, built, chapte
     page = built(chapter)
     browser.visit(lab(chapter), 1100)
     last = nbformat.read(ROOT / f"notebooks/{chapter}.ipynb", as_version=4).cells
-    browser.wait_for(f".jp-Cell:nth-of-type({len(last)}) :is(.cm-editor, .jp-RenderedMarkdown)")
+    browser.wait_for(
+        f".jp-Cell:nth-of-type({len(last)}) :is(.jp-OutputArea-child, .jp-RenderedMarkdown)"
+    )
     browser.wait_for(".jp-OutputArea-output img")
     if page.all(CHART):
         browser.wait_for(".vega-embed :is(canvas, svg)")
