@@ -100,7 +100,9 @@ class Inputs:
             return self.of({field.name: getattr(value, field.name) for field in fields(value)})
         if _has_users_code(type(value)):
             return self.of([type(value), getattr(value, "__dict__", {})])
-        return getattr(value, "__name__", None) or getattr(value, "pattern", type(value).__name__)
+        name = getattr(value, "__name__", None) or getattr(value, "pattern", None)
+        is_data = type(value).__eq__ is not object.__eq__  # Such as a date, but not a model.
+        return name or (repr(value) if is_data else type(value).__name__)
 
 
 def _is_users(file: str | None) -> bool:

@@ -3,6 +3,8 @@
 import json
 import runpy
 import shutil
+from datetime import date
+from fractions import Fraction
 from itertools import count
 
 import pandas as pd
@@ -107,3 +109,9 @@ def test_a_published_run_that_is_trained_again_gets_tables_of_its_own(
     assert mentions(Study("sample", "results")) == mentions(study) == 10
     study.resolver(tiny())
     assert mentions(study) == len(spans) > 10
+
+
+def test_any_kind_of_data_tells_two_keys_apart(counted, tmp_path):
+    values = [date(2022, 1, 1), date(2022, 1, 2), b"a", b"b", Fraction(1, 3), Fraction(1, 4), b"a"]
+    found = [Study("sample", tmp_path).table("t", {"x": x}, counted, 1).call[0] for x in values]
+    assert found == [1, 2, 3, 4, 5, 6, 3]
