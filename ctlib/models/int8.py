@@ -5,6 +5,7 @@ Runtime's quantiser has one scale for a whole batch, which would make a text's e
 the texts that it was read with.
 """
 
+import ctypes
 import hashlib
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -43,12 +44,20 @@ def int8_encoder(
     # Its fusion of a sum with a layer norm is slower than the two apart.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    _release_idle_cores()
 
     def encode(ids: Tensor) -> list[Tensor]:
         embedded = model.embeddings(input_ids=ids).detach().numpy()
         return [*map(torch.from_numpy, session.run(None, {"embedded": embedded}))]
 
     return encode
+
+
+def _release_idle_cores() -> None:
+    """Under LLVM's or Intel's OpenMP, torch's threads spin for 200 ms on cores that we need."""
+    libraries = ctypes.CDLL(torch._C.__file__)
+    if hasattr(libraries, "kmp_set_blocktime"):
+        libraries.kmp_set_blocktime(2)  # Milliseconds: still longer than a gap between two steps.
 
 
 def _cached(name: str, convert: Callable[[], bytes]) -> bytes:
