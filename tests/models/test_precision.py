@@ -1,3 +1,4 @@
+import ctypes
 import json
 import os
 from dataclasses import replace
@@ -41,6 +42,15 @@ def test_a_lower_precision_gives_nearly_the_same_vectors(kind, precision, tiny, 
     exact, rounded = (encoder_in(name, run)(passage) for name in ("float32", precision))
     assert (exact[:, :16] - exact[:, 32:]).norm() / exact.norm() > 0.3
     assert 0 < (exact - rounded).norm() / exact.norm() < 0.03
+
+
+def test_idle_threads_of_torch_soon_leave_the_cores_to_the_int8_encoder(tiny, small):
+    openmp = ctypes.CDLL(torch._C.__file__)
+    if not hasattr(openmp, "kmp_set_blocktime"):
+        pytest.skip("GNU's OpenMP has no such wait")
+    openmp.kmp_set_blocktime(200)
+    encoder_in("int8", small(encoder=tiny()))
+    assert openmp.kmp_get_blocktime() == 2
 
 
 @pytest.mark.parametrize("tuning", [{}, {"trained_layers": 1}], ids=str)
