@@ -29,6 +29,7 @@ dependencies:
   - transformers=5.17.0
   - safetensors=0.8.0
   - cloudpickle=3.1.2
+  - threadpoolctl=3.7.0
   - spacy=3.8.16
   - spacy-model-en_core_web_sm=3.8.0
   - spacy-model-en_core_web_lg=3.8.0

@@ -5,7 +5,6 @@ Runtime's quantiser has one scale for a whole batch, which would make a text's e
 the texts that it was read with.
 """
 
-import ctypes
 import hashlib
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -15,6 +14,7 @@ import numpy as np
 import onnxruntime
 import torch
 from onnx import TensorProto, helper, numpy_helper
+from threadpoolctl import ThreadpoolController
 from torch import Tensor, nn
 
 from ctlib.files import atomic, digest
@@ -55,9 +55,8 @@ def int8_encoder(
 
 def _release_idle_cores() -> None:
     """Under LLVM's or Intel's OpenMP, torch's threads spin for 200 ms on cores that we need."""
-    libraries = ctypes.CDLL(torch._C.__file__)
-    if hasattr(libraries, "kmp_set_blocktime"):
-        libraries.kmp_set_blocktime(2)  # Milliseconds: still longer than a gap between two steps.
+    for runtime in ThreadpoolController().select(prefix=["libomp", "libiomp"]).lib_controllers:
+        runtime.dynlib.kmp_set_blocktime(2)  # Milliseconds: longer than a gap between two steps.
 
 
 def _cached(name: str, convert: Callable[[], bytes]) -> bytes:

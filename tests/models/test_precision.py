@@ -1,10 +1,10 @@
-import ctypes
 import json
 import os
 from dataclasses import replace
 
 import pytest
 import torch
+from threadpoolctl import ThreadpoolController
 
 from ctlib import InputError
 from ctlib.models import int8, load_resolver, saving
@@ -45,9 +45,10 @@ def test_a_lower_precision_gives_nearly_the_same_vectors(kind, precision, tiny, 
 
 
 def test_idle_threads_of_torch_soon_leave_the_cores_to_the_int8_encoder(tiny, small):
-    openmp = ctypes.CDLL(torch._C.__file__)
-    if not hasattr(openmp, "kmp_set_blocktime"):
-        pytest.skip("GNU's OpenMP has no such wait")
+    runtimes = ThreadpoolController().select(prefix="libomp").lib_controllers
+    if not runtimes:
+        pytest.skip("this torch does not use LLVM's OpenMP")
+    openmp = runtimes[0].dynlib
     openmp.kmp_set_blocktime(200)
     encoder_in("int8", small(encoder=tiny()))
     assert openmp.kmp_get_blocktime() == 2
