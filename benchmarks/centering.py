@@ -91,8 +91,8 @@ def peer_score(peer: ModuleType, discourses: list[object], orders: int) -> None:
 
 def permutation_test(documents: list[Document], settings: Settings) -> Callable[[int], object]:
     """Ours, ready to run on a given number of threads."""
-    utterances = [u for document in documents for u in rank(document, None, settings)]
-    ready = batches.flatten(utterances), *batches.seeded_blocks(documents, settings)
+    ranked = [rank(document, None, settings) for document in documents]
+    ready = batches.flatten(ranked), *batches.seeded_blocks(documents, settings)
     return lambda workers: batches.run_kernel(*ready, settings, workers)
 
 

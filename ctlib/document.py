@@ -1,7 +1,6 @@
 """The one immutable Document. Every offset counts words from the document's start, from 0."""
 
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain
@@ -40,6 +39,7 @@ class Mention:
 
 Entity = tuple[Mention, ...]
 Entities = tuple[Entity, ...]
+Labels = tuple[tuple[Mention, str], ...]
 TEXT_ORDER = attrgetter("start", "end", "gaps")  # Sorts mentions as `<` does, but quickly
 
 
@@ -88,6 +88,27 @@ class Argument(NamedTuple):
     label: str
 
 
+class Bridge(NamedTuple):
+    """An `anaphor`, such as "the door", that implies another `entity`, such as "the house"."""
+
+    anaphor: Mention
+    entity: Entity
+
+
+class Layers(NamedTuple):
+    """What a source says of the discourse beyond its entities. A layer that it lacks is None.
+
+    `clauses` has the first word of each. `statuses` pairs each mention with its information
+    status, which starts with "giv" (given), "acc" (accessible) or "new". `types` pairs it with a
+    type, such as "person".
+    """
+
+    clauses: tuple[int, ...] | None = None
+    bridges: tuple[Bridge, ...] | None = None
+    statuses: Labels | None = None
+    types: Labels | None = None
+
+
 class EmptyNode(NamedTuple):
     """A word that is not in the text. Its place is a fraction between its neighbours' offsets."""
 
@@ -131,6 +152,7 @@ class Document:
     origin: Origin = field(default=Origin(), compare=False)
     annotated: bool = field(default=True, compare=False)
     offsets: tuple[tuple[int, int], ...] = field(default=(), compare=False)
+    layers: Layers = field(default=Layers(), compare=False)
 
     @property
     def sentences(self) -> tuple[range, ...]:
@@ -173,14 +195,23 @@ def reorder(document: Document, order: Sequence[int]) -> Document:
     def cut(start: int, end: int) -> int:
         return min(end, bounds[bisect_right(bounds, start)] - 1)
 
-    entities = defaultdict(list)
-    for number, entity in enumerate(document.entities):
-        for m in entity:
-            if m.start in new:
-                end = cut(m.start, m.end)
-                gaps = tuple(new[word] for word in m.gaps if word <= end)
-                head = None if m.head is None or m.head > end else new[m.head]
-                entities[number].append(Mention(new[m.start], new[end], gaps, head))
+    def moved(m: Mention) -> Mention:
+        end = cut(m.start, m.end)
+        gaps = tuple(new[word] for word in m.gaps if word <= end)
+        head = None if m.head is None or m.head > end else new[m.head]
+        return Mention(new[m.start], new[end], gaps, head)
+
+    def left_of(entity: Entity) -> Entity:
+        return tuple(sorted((moved(m) for m in entity if m.start in new), key=TEXT_ORDER))
+
+    def labelled(labels: Labels | None) -> Labels | None:
+        return labels and tuple(sorted((moved(m), label) for m, label in labels if m.start in new))
+
+    clauses, bridges, statuses, types = document.layers
+    if clauses:
+        clauses = tuple(sorted(new[word] for word in clauses if word in new))
+    if bridges:
+        bridges = tuple(sorted(Bridge(moved(m), left_of(e)) for m, e in bridges if m.start in new))
     syntax, arguments = document.syntax, document.arguments
     if syntax:
         lemmas, upos, xpos = pick(syntax.lemmas), pick(syntax.upos), pick(syntax.xpos)
@@ -194,11 +225,12 @@ def reorder(document: Document, order: Sequence[int]) -> Document:
         document,
         words=pick(document.words),
         sentence_starts=tuple(accumulate(map(len, sentences), initial=0))[:-1],
-        entities=as_entities(entities.values()),
+        entities=as_entities(map(left_of, document.entities)),
         syntax=syntax,
         arguments=arguments,
         speakers=pick(document.speakers, order),
         empty_nodes=tuple(sorted(new[word] for word in document.empty_nodes if word in new)),
         offsets=pick(document.offsets),
         origin=Origin(),
+        layers=Layers(clauses, bridges, labelled(statuses), labelled(types)),
     )

@@ -1,7 +1,7 @@
 """Centering Theory: the centers of a discourse, and how its order compares with shuffled ones.
 
-Read `roles`, `ranking`, `definition` and `metrics` for the theory, and `scoring` and `calibration`
-for the scores. `fast` computes the same things quickly.
+Read `roles`, `weights`, `ranking`, `definition` and `metrics` for the theory, and `scoring` and
+`calibration` for the scores. `fast` computes the same things quickly.
 """
 
 from ctlib.centering.calibration import calibrated, shuffled_copies

@@ -7,7 +7,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from ctlib.centering.definition import blocks, centers, discourses, seed_name
+from ctlib.centering.definition import blocks, centers, discourses, is_short, seed_name
 from ctlib.centering.metrics import METRICS, counts
 from ctlib.centering.ranking import check_sentences
 from ctlib.centering.results import CalibratedDocument, CalibratedScores, signature, summarise
@@ -73,13 +73,13 @@ def copies_among(ids: Iterable[str]) -> dict[Settings, int]:
     return copies
 
 
-def comparable(counted: np.ndarray, sentences: int) -> np.ndarray:
+def comparable(counted: np.ndarray, base: int) -> np.ndarray:
     """The `COUNTS` on the last axis as a number for each of the `METRICS`. Larger is better.
 
-    The four transitions are the digits of one number, in a base that no count reaches.
+    The four transitions are the digits of one number, in a `base` that no count reaches.
     """
     predicates, transitions = counted[..., :4], counted[..., 4:]
-    digits = sentences ** np.array([[3], [2], [1], [0]])
+    digits = base ** np.array([[3], [2], [1], [0]])
     return np.concatenate([predicates, predicates.sum(-1, keepdims=True), transitions @ digits], -1)
 
 
@@ -95,8 +95,8 @@ def _summarise(
     pairs = list(zip(texts, found, strict=True))
     read = [discourses(centers(text, entities, settings), settings) for text, entities in pairs]
     counted = np.array([list(map(counts, text)) for text in read])  # [text, block, count]
-    utterances = np.array([[sum(bool(u.cf) for u in block) for block in text] for text in read])
-    values = comparable(counted, len(texts[0].sentence_starts))
+    short = np.array([list(map(is_short, text)) for text in read])
+    values = comparable(counted, counted.max() + 1)
     scores = share_won(values[0] - values[1:])
 
     values[..., -1] = counted[..., 4]  # Transitions are standardised by their first count.
@@ -105,8 +105,8 @@ def _summarise(
     standardised = (values[0] - values.mean(axis=0)) / np.where(spread > 0, spread, 1)
     links = [_links(text.entities if entities is None else entities) for text, entities in pairs]
     return CalibratedDocument(
-        **summarise(texts[0], read[0], METRICS, scores, standardised),
-        short_blocks=int((utterances < 2).all(axis=0).sum()),
+        **summarise(texts[0], settings, read[0], METRICS, scores, standardised),
+        short_blocks=int(short.all(axis=0).sum()),
         links=links[0],
         shuffled_links=float(np.mean(links[1:])),
     )

@@ -53,17 +53,24 @@ def seed_name(document: Document) -> str:
 
 
 def discourses(utterances: Sequence[Utterance], settings: Settings) -> list[list[Utterance]]:
-    """Cut a document into blocks, and only then drop the null utterances."""
-    return [
-        [utterances[i] for i in block if utterances[i].cf or settings.nulls == "keep"]
-        for block in blocks(len(utterances), settings.window)
-    ]
+    """Cut a document into blocks of sentences, and only then drop the null utterances."""
+    sentences = utterances[-1].sentence + 1 if utterances else 0
+    found: list[list[Utterance]] = [[] for _ in blocks(sentences, settings.window)]
+    for utterance in utterances:
+        if utterance.cf or settings.nulls == "keep":
+            found[utterance.sentence // (settings.window or sentences)].append(utterance)
+    return found
+
+
+def is_short(discourse: Sequence[Utterance]) -> bool:
+    """Whether it has no order to test: fewer than two of its sentences have a candidate."""
+    return len({utterance.sentence for utterance in discourse if utterance.cf}) < 2
 
 
 def centers(
     document: Document, entities: Entities | None = None, settings: Settings = DEFAULTS
 ) -> tuple[Utterance, ...]:
-    """Cf, Cp, Cb and the transition of every sentence, null ones included.
+    """Cf, Cp, Cb and the transition of every utterance, null ones included.
 
     `entities` are a resolver's predictions; the default is the document's own annotation.
     With a window, the first utterance of each block has no Cb.
@@ -71,5 +78,5 @@ def centers(
     utterances = rank(document, entities, settings)
     for discourse in discourses(utterances, settings):
         for utterance in link(discourse, settings.recency):
-            utterances[utterance.sentence] = utterance
+            utterances[utterance.number] = utterance
     return tuple(utterances)

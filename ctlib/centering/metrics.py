@@ -57,12 +57,12 @@ def pronoun_rule(discourse: Discourse) -> list[bool]:
     ]
 
 
-def breaks(blocks: Sequence[Discourse], sentences: int) -> dict[str, list[int]]:
-    """The sentences where a text breaks, by kind. A "skipped" one has no candidate."""
+def breaks(blocks: Sequence[Discourse], utterances: int) -> dict[str, list[int]]:
+    """The utterances that depart from the theory, by kind. A "skipped" one has no candidate."""
     steps = [step for block in blocks for step in pairwise(block)]
     return {
-        "no_cb": [u.sentence for _, u in steps if u.cb is None],
-        "rough_shift": [u.sentence for _, u in steps if u.transition == "rough_shift"],
-        "pronoun_rule": [step[1].sentence for step in steps if not all(pronoun_rule(step))],
-        "skipped": sorted(set(range(sentences)) - {u.sentence for b in blocks for u in b}),
+        "no_cb": [u.number for _, u in steps if u.cb is None],
+        "rough_shift": [u.number for _, u in steps if u.transition == "rough_shift"],
+        "pronoun_rule": [step[1].number for step in steps if not all(pronoun_rule(step))],
+        "skipped": sorted(set(range(utterances)) - {u.number for b in blocks for u in b}),
     }

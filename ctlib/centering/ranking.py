@@ -1,12 +1,12 @@
-"""From mentions to each sentence's ranked forward-looking centers, Cf."""
+"""From mentions to each utterance's ranked forward-looking centers, Cf."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import inf
-from numbers import Real
 
 from ctlib.centering import roles
 from ctlib.centering.settings import Settings
+from ctlib.centering.weights import layer, weigher
 from ctlib.document import Document, Entities, Entity, Mention, as_entities
 from ctlib.errors import InputError
 from ctlib.predictions import checked_entities
@@ -23,7 +23,7 @@ class Center:
 
 @dataclass(frozen=True, slots=True)
 class Utterance:
-    """One sentence's centers.
+    """The centers of a sentence, or of a clause in it. `number` is its place in the document.
 
     `cf` is ranked, best first, with `weights` beside it, and is empty in a null utterance.
     `pronouns` holds the centers that a pronoun mentions here. `transition` is "continue",
@@ -36,6 +36,7 @@ class Utterance:
     pronouns: frozenset[Center]
     cb: Center | None = None
     transition: str | None = None
+    number: int = 0
 
     @property
     def cp(self) -> Center | None:
@@ -43,26 +44,54 @@ class Utterance:
         return self.cf[0] if self.cf else None
 
 
-def rank(document: Document, predicted: Entities | None, settings: Settings) -> list[Utterance]:
-    """Each sentence's Cf, under predicted entities or the document's own. Cb is left unset."""
-    check_sentences(document)
-    depth = roles.depths(document)
-    role = [] if callable(settings.weight) else roles.word_roles(document, settings.weight)
+Mentioned = dict[Center, list[tuple[float, Mention]]]  # An utterance's mentions, with weights
 
-    # For each sentence and center, the weighted mentions.
-    found: list[dict[Center, list[tuple[float, Mention]]]] = [{} for _ in document.sentence_starts]
+
+def rank(document: Document, predicted: Entities | None, settings: Settings) -> list[Utterance]:
+    """Each utterance's Cf, under predicted entities or the document's own. Cb is left unset."""
+    check_sentences(document)
+    depth, weight_of = roles.depths(document), weigher(document, settings)
+    starts, sentences = units(document, settings)
+
+    def unit_of(mention: Mention) -> int:
+        return bisect_right(starts, roles.head(mention, depth)) - 1
+
+    found: list[Mentioned] = [{} for _ in starts]
+    owners: dict[Mention, Center] = {}
     for number, entity in enumerate(_candidates(document, predicted, settings, depth)):
         center = Center(number, document.text(entity[0]), entity)
         for mention in entity:
-            head = roles.head(mention, depth)
-            if callable(settings.weight):
-                weight = _positive(settings.weight(document, mention), document, mention)
-            else:
-                weight = roles.role_weight(role[head], roles.is_pronoun(document, mention))
-            sentence = bisect_right(document.sentence_starts, head) - 1
-            found[sentence].setdefault(center, []).append((weight, mention))
+            weight = weight_of(mention, roles.head(mention, depth))
+            found[unit_of(mention)].setdefault(center, []).append((weight, mention))
+            owners[mention] = center
 
-    return [_utterance(document, i, mentions, settings) for i, mentions in enumerate(found)]
+    implied: list[list[Center]] = [[] for _ in starts]
+    if settings.realisation == "indirect":
+        for anaphor, entity in layer(document, "bridges", "realisation indirect"):
+            implied[unit_of(anaphor)] += [owners[m] for m in entity if m in owners][:1]
+
+    utterances = []
+    for number, (mentioned, sentence) in enumerate(zip(found, sentences, strict=True)):
+        weights = _ranked(mentioned, settings)
+        lowest = min(weights.values(), default=1)
+        weights |= {center: lowest / 2 for center in implied[number] if center not in weights}
+        pronouns = frozenset(
+            center
+            for center, mentions in mentioned.items()
+            if any(roles.is_pronoun(document, mention) for _, mention in mentions)
+        )
+        cf = tuple(weights), tuple(weights.values())
+        utterances.append(Utterance(sentence, *cf, pronouns, number=number))
+    return utterances
+
+
+def units(document: Document, settings: Settings) -> tuple[Sequence[int], Sequence[int]]:
+    """The first word of each utterance, and the number of the sentence that it lies in."""
+    starts = document.sentence_starts
+    if settings.unit == "sentence":
+        return starts, range(len(starts))
+    clauses = sorted({*starts, *layer(document, "clauses", "unit clause")})
+    return clauses, [bisect_right(starts, word) - 1 for word in clauses]
 
 
 def _candidates(
@@ -86,34 +115,19 @@ def _candidates(
     return as_entities([*entities, *added])
 
 
-def _utterance(
-    document: Document,
-    sentence: int,
-    found: dict[Center, list[tuple[float, Mention]]],
-    settings: Settings,
-) -> Utterance:
+def _ranked(mentioned: Mentioned, settings: Settings) -> dict[Center, float]:
+    """Each center's weight, the best first."""
     aggregate = max if settings.aggregate == "max" else sum
-    weights = {center: aggregate(w for w, _ in mentions) for center, mentions in found.items()}
+    weights = {center: aggregate(w for w, _ in own) for center, own in mentioned.items()}
 
     def place(center: Center) -> tuple[float, ...]:
         # Ties go to the entity whose best mention starts earlier, then is longer.
         _, start, minus_length = min(
-            (-weight, m.start, m.start - m.end + len(m.gaps)) for weight, m in found[center]
+            (-weight, m.start, m.start - m.end + len(m.gaps)) for weight, m in mentioned[center]
         )
         return -weights[center], start, minus_length, center.number
 
-    cf = tuple(sorted(found, key=place))
-    pronouns = frozenset(c for c in cf if any(roles.is_pronoun(document, m) for _, m in found[c]))
-    return Utterance(sentence, cf, tuple(weights[center] for center in cf), pronouns)
-
-
-def _positive(weight: object, document: Document, mention: Mention) -> float:
-    if not isinstance(weight, Real) or not 0 < float(weight) < inf:
-        raise InputError(
-            f"weight must return a positive number, but gave {weight!r} "
-            f"for {document.text(mention)!r} in document {document.id}"
-        )
-    return float(weight)
+    return {center: weights[center] for center in sorted(mentioned, key=place)}
 
 
 def check_sentences(document: Document) -> None:

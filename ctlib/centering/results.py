@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ctlib.centering.metrics import COUNTS, Discourse, breaks, counts, pronoun_rule
+from ctlib.centering.ranking import units
 from ctlib.centering.settings import Settings
 from ctlib.document import Document
 
@@ -22,9 +23,9 @@ _LINKS = ("links", "shuffled_links")
 class DocumentScores:
     """One document's counts, summed over its blocks, and scores, averaged over them.
 
-    `utterances` counts the non-null ones. A short block has fewer than two, and scores 50.
-    `pronoun_rule` says how often that rule "applies", and how often it then "holds". `breaks`
-    lists sentences, from 0, under "no_cb", "rough_shift", "pronoun_rule" and "skipped".
+    `utterances` counts the non-null ones. A short block has them in fewer than two sentences,
+    and scores 50. `pronoun_rule` says how often that rule "applies", and how often it then "holds".
+    `breaks` lists utterances, from 0, under "no_cb", "rough_shift", "pronoun_rule" and "skipped".
     """
 
     id: str
@@ -140,6 +141,7 @@ class CalibratedScores(Scores):
 
 def summarise(
     document: Document,
+    settings: Settings,
     blocks: Sequence[Discourse],
     names: Sequence[str],
     scores: np.ndarray,
@@ -150,6 +152,7 @@ def summarise(
     def means(values: np.ndarray) -> dict[str, float]:
         return dict(zip(names, values.mean(axis=0).tolist(), strict=True))
 
+    starts, _ = units(document, settings)
     totals = np.sum([counts(block) for block in blocks], axis=0)
     rule = [holds for block in blocks for holds in pronoun_rule(block)]
     return {
@@ -160,7 +163,7 @@ def summarise(
         "standardised": means(standardised),
         "pronoun_rule": {"applies": len(rule), "holds": sum(rule)},
         "blocks": len(blocks),
-        "breaks": breaks(blocks, len(document.sentence_starts)),
+        "breaks": breaks(blocks, len(starts)),
     }
 
 

@@ -9,7 +9,6 @@ from ctlib.errors import InputError
 
 # A subject or agent outweighs an object or patient, which outweighs the rest.
 FIRST, SECOND, OTHER = 3, 2, 1
-PRONOUN_BONUS = 2
 
 _GRAMMATICAL = {"nsubj": FIRST, "csubj": FIRST, "obj": SECOND, "iobj": SECOND}
 
@@ -83,11 +82,6 @@ def annotated_roles(document: Document) -> tuple[set[int], set[int]]:
         for label in ("ARG0", "ARG1")
     )
     return agents, patients
-
-
-def role_weight(role: int, pronoun: bool) -> int:
-    """Pronoun subject 5, pronoun object 4, subject 3, object 2, other 1."""
-    return role + PRONOUN_BONUS if pronoun and role != OTHER else role
 
 
 def nominals(document: Document) -> list[int]:

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 from math import isfinite
 from numbers import Real
 
 import numpy as np
 
-from ctlib.centering.definition import discourses, link
+from ctlib.centering.definition import discourses, is_short, link
 from ctlib.centering.fast import batches
 from ctlib.centering.metrics import METRICS, Discourse, Metric
 from ctlib.centering.ranking import rank
@@ -40,7 +41,7 @@ def score(
     found = _entities(documents, predictions)
     ranked = [rank(d, entities, settings) for d, entities in zip(documents, found, strict=True)]
     ranges, seeds = batches.seeded_blocks(documents, settings)
-    flat = batches.flatten([utterance for sentences in ranked for utterance in sentences])
+    flat = batches.flatten(ranked)
     tested = batches.run_kernel(flat, ranges, seeds, settings, workers)
 
     results, first = [], 0
@@ -53,9 +54,9 @@ def score(
             pairs = zip(blocks, seeds[rows], strict=True)
             own = [run_plain(block, metrics, seed, settings) for block, seed in pairs]
             values = np.dstack([values, own])
-        fields = summarise(document, blocks, (*METRICS, *metrics), values[:, 0], values[:, 1])
-        short_blocks = int((tested.utterances[rows] < 2).sum())
-        results.append(DocumentScores(**fields, short_blocks=short_blocks))
+        names = *METRICS, *metrics
+        fields = summarise(document, settings, blocks, names, values[:, 0], values[:, 1])
+        results.append(DocumentScores(**fields, short_blocks=int(tested.short[rows].sum())))
     return Scores(signature(documents, settings), tuple(results))
 
 
@@ -69,15 +70,16 @@ def run_plain(
     """
     from ctlib.centering.fast.kernel import shuffled_orders
 
-    if sum(bool(u.cf) for u in discourse) < 2:
+    if is_short(discourse):
         return [50.0] * len(metrics), [0.0] * len(metrics)
+    sentences = [list(own) for _, own in groupby(discourse, lambda u: u.sentence)]
 
     def measure(order: Iterable[int]) -> list[tuple[float, ...]]:
-        linked = link([discourse[i] for i in order], settings.recency)
+        linked = link([u for i in order for u in sentences[i]], settings.recency)
         return [_numbers(name, metric(linked)) for name, metric in metrics.items()]
 
-    orders = shuffled_orders(len(discourse), settings.permutations, seed)
-    measured = [measure(range(len(discourse))), *map(measure, orders)]
+    orders = shuffled_orders(len(sentences), settings.permutations, seed)
+    measured = [measure(range(len(sentences))), *map(measure, orders)]
     scores, standardised = [], []
     for real, *shuffled in zip(*measured, strict=True):
         worse, equal = sum(v < real for v in shuffled), sum(v == real for v in shuffled)

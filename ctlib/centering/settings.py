@@ -10,7 +10,7 @@ from ctlib.options import Options
 
 # Stored scores are keyed by this. Raise it with any change that can move a score.
 VERSION = 1
-WEIGHTS = ("grammatical", "semantic")
+WEIGHTS = ("grammatical", "semantic", "linear", "information", "random")
 
 Weight = Callable[[Document, Mention], float]
 
@@ -54,8 +54,9 @@ class Settings(Options):
     """How to find centers and score them."""
 
     weight: str | Weight = "grammatical"
-    """How mentions rank: by "grammatical" or "semantic" role. In Python, also a function of a
-    document and a mention that returns a positive number, larger for a more salient one."""
+    """How mentions rank: by "grammatical" or "semantic" role, in "linear" order, by "information"
+    status, or at "random". In Python, also a function of a document and a mention that returns a
+    positive number, larger for a more salient one."""
     aggregate: Literal["max", "sum"] = "max"
     """How an entity's weight in a sentence follows from those of its mentions."""
     candidates: Literal["cluster-only", "include-singleton"] = "cluster-only"
@@ -68,15 +69,19 @@ class Settings(Options):
     permutations: int = Field(default=1000, ge=1)
     """How many random orders a discourse of over five utterances is compared with."""
     seed: int = Field(default=0, ge=0)
-    """With the document, decides those orders."""
+    """With the document, decides those orders, and the random weight."""
     recency: Recency | None = None
     """Lets Cb look further back than one utterance."""
+    unit: Literal["sentence", "clause"] = "sentence"
+    """What counts as an utterance. Shuffles and windows still take whole sentences."""
+    realisation: Literal["direct", "indirect"] = "direct"
+    """With "indirect", an entity that a bridging mention implies joins Cf, in last place."""
 
     @field_validator("weight", mode="before")
     @classmethod
     def _known_weight(cls, weight: Any) -> Any:
         if not (callable(weight) or weight in WEIGHTS):
-            raise ValueError(f"weight must be {' or '.join(map(repr, WEIGHTS))}, not {weight!r}")
+            raise ValueError(f"weight must be one of {', '.join(WEIGHTS)}, not {weight!r}")
         return weight
 
     @property
@@ -86,8 +91,11 @@ class Settings(Options):
 
     @property
     def signature(self) -> str:
-        """The algorithm's version and every setting, in one string."""
+        """The algorithm's version and the settings, in one string. It names stored scores."""
         fields = {"centering": VERSION, **dict(self)}
+        for name in ("unit", "realisation"):
+            if fields[name] == Settings.model_fields[name].default:
+                del fields[name]
         if callable(self.weight):
             fields["weight"] = f"function({getattr(self.weight, '__name__', 'unnamed')})"
         fields["window"] = self.window or "none"

@@ -13,7 +13,7 @@ from ctlib.cli.output import print_text, show, shown
 from ctlib.cli.target import Target
 from ctlib.errors import InputError
 
-CenterFlags: Any = flags_of(Settings, without=("permutations", "seed"))
+CenterFlags: Any = flags_of(Settings, without=("permutations",))
 
 
 def explain(

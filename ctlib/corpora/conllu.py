@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from ctlib.corpora.files import unnamed
+from ctlib.corpora.layers import read_layers
 from ctlib.corpora.mentions import NUMBERED, Mentions
 from ctlib.corpora.places import empty_node
 from ctlib.corpora.source import Hints, Line, quote
@@ -110,7 +111,7 @@ def _documents(found: Iterable[Sentence]) -> Iterator[list[Sentence]]:
 
 def build(name: str, group: list[Sentence], fields: list[str], hints: Hints) -> Document:
     """One document. `fields` are those that `global.Entity` declares, if the file has one."""
-    entities = _entities(group, fields, hints)
+    entities, labels = _entities(group, fields, hints)
     words: list[Line] = []
     starts: list[int] = []
     heads: list[int] = []
@@ -148,6 +149,7 @@ def build(name: str, group: list[Sentence], fields: list[str], hints: Hints) -> 
         genre=group[0].comments.get("meta::genre", ""),
         empty_nodes=tuple(node.offset for node in nodes if node.offset is not None),
         origin=Origin("", ids, tuple(nodes), empty_heads, by_name),
+        layers=read_layers(words, entities, labels, fields),
     )
 
 
@@ -197,8 +199,10 @@ def _heads(rows: list[Line], offsets: dict[str, int], first: int) -> list[int]:
     return heads
 
 
-def _entities(group: list[Sentence], fields: list[str], hints: Hints) -> dict[str, list[Mention]]:
-    """The mentions by their entity's name. Their offsets count rows."""
+def _entities(
+    group: list[Sentence], fields: list[str], hints: Hints
+) -> tuple[dict[str, list[Mention]], dict[str, list[str]]]:
+    """The mentions, whose offsets count rows, and their labels, by their entity's name."""
     rows = [row for sentence in group for row in sentence.rows]
     if not any(attribute(row.cells[MISC], "Entity") for row in rows):
         fields = []
@@ -214,7 +218,7 @@ def _entities(group: list[Sentence], fields: list[str], hints: Hints) -> dict[st
             if match := _SUSPECT.search("|".join(["", row.cells[FEATS], *row.cells[DEPS:]])):
                 advice = "write coreference in the last column as Entity=(e1 and Entity=e1)"
                 raise row.error(f"cannot read the annotation {quote(match[1])}; {advice}")
-    return entities
+    return entities, mentions.labels
 
 
 def _as_brackets(misc: str) -> str:

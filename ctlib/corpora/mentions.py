@@ -32,6 +32,7 @@ class Mentions:
         self.depth = 0
         self.open: dict[str, list[Opening]] = {}
         self.closed: dict[str, list[Mention]] = defaultdict(list)
+        self.labels: dict[str, list[str]] = defaultdict(list)  # Of those, in the same order
         # The parts of discontinuous mentions, by the name of the part that they wait for
         self.waiting: dict[str, list[tuple[range | list[int], Line]]] = defaultdict(list)
 
@@ -92,6 +93,7 @@ class Mentions:
             name = entity
         head = self._head(words, label, line) if "head" in self.fields else None
         self.closed[name].append(Mention.of(words, head))
+        self.labels[name].append(label)
 
     def _head(self, words: range | list[int], label: str, line: Line) -> int | None:
         """The `head` field counts a mention's words from 1."""

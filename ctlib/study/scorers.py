@@ -112,7 +112,7 @@ class Centering(BlockScorer):
         return {
             "utterances": tested.utterances,
             "blocks": np.ones_like(tested.utterances),
-            "short_blocks": (tested.utterances < 2).astype(int),
+            "short_blocks": tested.short.astype(int),
             **{name: tested.scores[..., i] for i, name in enumerate(METRICS)},
             **{f"{name}_z": tested.standardised[..., i] for i, name in enumerate(METRICS)},
         }
@@ -122,7 +122,8 @@ class Centering(BlockScorer):
         settings = self.settings.replace(window=window)
         ranked = _ranked(predictions, self.settings)
         counted = score_epochs(ranked, predictions, settings, shuffle=False).counts
-        values = comparable(counted, SHUFFLING.window or 0)
+        most = {"sentence": SHUFFLING.window or 0, "clause": 10_000}  # Utterances in a block
+        values = comparable(counted, most[settings.unit])
         return {name: values[..., i] for i, name in enumerate(METRICS)}
 
     def beside(self, output: Output) -> Columns:

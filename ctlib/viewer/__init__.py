@@ -81,7 +81,7 @@ class Explanation:
         from jinja2 import Environment, PackageLoader  # Commands that draw no page start sooner.
 
         jinja = Environment(loader=PackageLoader(__name__, "."), autoescape=True, trim_blocks=True)
-        jinja.globals |= {"BREAKS": BREAKS, "printable": printable}
+        jinja.globals |= {"BREAKS": BREAKS, "printable": printable, "unit": self.settings.unit}
         page = jinja.get_template("page.html")
         prefix = f"c{digest(self.to_dict())}"  # Of every id, as a notebook holds several viewers.
         return page.render(views=self.views, choices=self._choices(), prefix=prefix, whole=whole)
@@ -92,7 +92,12 @@ class Explanation:
         if weight == "semantic" and any(document.arguments is None for document in documents):
             weight += ", approximated"
         syntax = printable(" and ".join(sorted(set(map(_syntax, documents)))))
-        return f"Weight: {weight}. Candidates: {self.settings.candidates}. Syntax: {syntax}."
+        text = f"Weight: {weight}. Candidates: {self.settings.candidates}. Syntax: {syntax}."
+        if self.settings.unit == "clause":
+            text += " Each row is a clause."
+        if self.settings.realisation == "indirect":
+            text += " An entity that a mention only implies comes last in Cf."
+        return text
 
 
 def _syntax(document: Document) -> str:

@@ -1,12 +1,13 @@
 """A reading is a document's centers under one set of entities. Every display draws on it."""
 
 from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 from typing import Any
 
 from ctlib.centering import Center, Settings, centers, metrics, roles
 from ctlib.centering.definition import discourses
+from ctlib.centering.ranking import units
 from ctlib.corpora.source import printable
 from ctlib.document import Document, Entities, as_entities
 from ctlib.viewer.marks import Piece, marked
@@ -122,18 +123,20 @@ def _read(
     numbers: dict[Any, int] = _numbers(document, found, gold)
     given = as_entities(document.entities if predicted is None else predicted)
     others = set().union(*given).difference(*(center.mentions for center in found))
-    text = marked(document, {numbers[center]: center.mentions for center in found}, others)
+    starts, _ = units(document, settings)
+    rows = replace(document, sentence_starts=tuple(starts))
+    text = marked(rows, {numbers[center]: center.mentions for center in found}, others)
 
     blocks = [block for block in discourses(utterances, settings) if block]
-    steps = {u.sentence: (u.transition or "no Cb").replace("_", " ") for b in blocks for u in b}
-    steps |= {block[0].sentence: "start" for block in blocks}
+    steps = {u.number: (u.transition or "no Cb").replace("_", " ") for b in blocks for u in b}
+    steps |= {block[0].number: "start" for block in blocks}
     breaks = metrics.breaks(blocks, len(utterances))
     sentences = []
-    for start, u in zip(document.sentence_starts, utterances, strict=True):
+    for start, u in zip(starts, utterances, strict=True):
         cf = [numbers[center] for center in u.cf]
         cp, cb = numbers.get(u.cp), numbers.get(u.cb)
-        step = steps.get(u.sentence, "null, skipped")
-        kinds = [kind for kind, places in breaks.items() if u.sentence in places]
+        step = steps.get(u.number, "null, skipped")
+        kinds = [kind for kind, places in breaks.items() if u.number in places]
         sentences.append(Sentence(start, cf, list(u.weights), cp, cb, u.transition, step, kinds))
     counts = {metric.__name__: sum(map(metric, blocks)) for metric in COUNTED}
     entities = {number: center for center, number in numbers.items()}

@@ -46,6 +46,8 @@ def study(draw):
         Settings(window=10, weight="semantic", candidates="include-singleton", nulls="keep"),
         Settings(aggregate="sum", candidates="include-singleton", recency=Recency(decay=0.6)),
         Settings(weight=lambda document, mention: 1 + mention.end - mention.start),
+        Settings(weight="random", seed=3, candidates="include-singleton"),
+        Settings(weight="linear", aggregate="sum"),
     ],
 )
 def test_it_equals_score(study, settings):

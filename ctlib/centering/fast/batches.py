@@ -20,25 +20,34 @@ MOST_THREADS = 8  # By default, leave the rest of a shared server alone.
 
 
 class Ranked(NamedTuple):
-    """Many sentences' Cf in flat arrays: sentence s has the slots from bounds[s] to bounds[s+1]."""
+    """Many utterances' Cf in flat arrays.
 
+    Sentence s has the utterances from firsts[s] to firsts[s + 1], and utterance u the slots from
+    bounds[u] to bounds[u + 1].
+    """
+
+    firsts: np.ndarray
     bounds: np.ndarray
     entities: np.ndarray
     weights: np.ndarray
 
 
 class Tested(NamedTuple):
-    """One row a block. `utterances` counts the non-null ones."""
+    """One row a block. `utterances` counts the non-null ones, and a `short` block has no test."""
 
     utterances: np.ndarray
+    short: np.ndarray
     counts: np.ndarray
     scores: np.ndarray
     standardised: np.ndarray
 
 
-def flatten(utterances: Sequence[Utterance]) -> Ranked:
-    """Put ranked utterances in the kernel's form."""
+def flatten(documents: Sequence[Sequence[Utterance]]) -> Ranked:
+    """Put each document's ranked utterances in the kernel's form."""
+    sizes = [n for own in documents for n in np.bincount([u.sentence for u in own]).tolist()]
+    utterances = [utterance for own in documents for utterance in own]
     return Ranked(
+        np.cumsum([0, *sizes], dtype=np.int64),
         np.cumsum([0, *(len(u.cf) for u in utterances)], dtype=np.int64),
         np.array([center.number for u in utterances for center in u.cf], np.int64),
         np.array([weight for u in utterances for weight in u.weights], np.float64),
@@ -101,13 +110,13 @@ def run_kernel(
 
     workers = default_workers() if workers is None else whole_number("workers", workers, 1)
     keep = settings.nulls == "keep"
-    non_null = np.concatenate([[0], np.cumsum(np.diff(ranked.bounds) > 0)])
-    utterances = non_null[ranges[:, 1]] - non_null[ranges[:, 0]]
-    lengths = ranges[:, 1] - ranges[:, 0] if keep else utterances
+    utterances = _non_empty(ranked.bounds, ranked.firsts[ranges])
+    sentences = _non_empty(ranked.bounds[ranked.firsts], ranges)
+    lengths = ranges[:, 1] - ranges[:, 0] if keep else sentences
     by_length = [
         kernel.orders_tried(n, settings.permutations) for n in range(kernel.EXHAUSTIVE + 2)
     ]
-    tried = np.array(by_length, np.int64).take(lengths, mode="clip") * (utterances > 1) * shuffle
+    tried = np.array(by_length, np.int64).take(lengths, mode="clip") * (sentences > 1) * shuffle
 
     memory = (kernel.NO_MEMORY, False, 0, 0.0, 0.0)
     if r := settings.recency:
@@ -128,4 +137,10 @@ def run_kernel(
     spread = np.sqrt(np.maximum(squares - lead**2, 0))
     standardised = np.divide(lead, spread, out=np.zeros_like(lead), where=spread > 0)
     # (worse + equal / 2) / tried = (1 + (worse - better) / tried) / 2
-    return Tested(utterances, counts, 50 + 50 * signs, standardised)
+    return Tested(utterances, sentences < 2, counts, 50 + 50 * signs, standardised)
+
+
+def _non_empty(bounds: np.ndarray, ranges: np.ndarray) -> np.ndarray:
+    """How many items of each range have a slot."""
+    before = np.concatenate([[0], np.cumsum(np.diff(bounds) > 0)])
+    return before[ranges[:, 1]] - before[ranges[:, 0]]

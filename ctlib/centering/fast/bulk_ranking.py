@@ -48,7 +48,7 @@ def _insert(found: ndarray, new: int, top: ndarray, sentence: int, spans: ndarra
 def rank_spans(
     spans: ndarray, checkpoints: int, words: ndarray, sentences: int, add: bool, singletons: bool
 ) -> tuple[ndarray, ndarray, ndarray]:
-    """Every checkpoint's sentences in turn, as a `batches.Ranked`.
+    """Every checkpoint's sentences in turn, as the last three arrays of a `batches.Ranked`.
 
     The rows of `spans` are sorted and distinct. `add` sums an entity's weights in a sentence.
     """

@@ -8,30 +8,33 @@ from ctlib.centering import roles
 from ctlib.centering.fast import batches
 from ctlib.centering.ranking import check_sentences, rank
 from ctlib.centering.settings import Settings
-from ctlib.document import Document, Mention
+from ctlib.centering.weights import BY_HEAD, word_weights
+from ctlib.document import Document
 from ctlib.predictions import Predictions, span_error
 
 
 def rank_epochs(predictions: Predictions, settings: Settings) -> batches.Ranked:
     """What `rank` gives, for each epoch's documents in turn."""
-    if callable(settings.weight) or not predictions.spans_suffice:
-        utterances = []
+    simple = (settings.unit, settings.realisation) == ("sentence", "direct")
+    if not (simple and settings.weight in BY_HEAD and predictions.spans_suffice):
+        ranked = []
         for epoch in range(1, predictions.epochs + 1):
             found = predictions.entities(epoch)
             for document, entities in zip(predictions.documents, found, strict=True):
-                utterances += rank(document, entities, settings)
-        return batches.flatten(utterances)
+                ranked.append(rank(document, entities, settings))
+        return batches.flatten(ranked)
 
     from ctlib.centering.fast.bulk_ranking import rank_spans
 
     # The documents are ranked as one long one, whose entities never cross from one to the next.
     documents = predictions.documents
     sentences = np.cumsum([0, *(len(document.sentence_starts) for document in documents)])
-    words = np.vstack([_word_table(document, settings.weight) for document in documents])
+    words = np.vstack([_word_table(d, settings.weight, settings.seed) for d in documents])
     words[:, 0] += np.repeat(sentences[:-1], [len(document.words) for document in documents])
     add, singletons = settings.aggregate == "sum", settings.candidates == "include-singleton"
     arguments = _joined_spans(predictions), predictions.epochs, words, int(sentences[-1])
-    return batches.Ranked(*batches.call(rank_spans, *arguments, add, singletons))
+    firsts = np.arange(predictions.epochs * sentences[-1] + 1)
+    return batches.Ranked(firsts, *batches.call(rank_spans, *arguments, add, singletons))
 
 
 def score_epochs(
@@ -66,15 +69,11 @@ def _joined_spans(predictions: Predictions) -> np.ndarray:
 
 
 @lru_cache(maxsize=4096)
-def _word_table(document: Document, weight: str) -> np.ndarray:
+def _word_table(document: Document, weight: str, seed: int) -> np.ndarray:
     """What a mention takes from its head word, in the columns that `bulk_ranking` names."""
     check_sentences(document)
-    role = np.array(roles.word_roles(document, weight), np.int64)
-    alone = role.copy()  # The weight of a mention of one word, which may be a pronoun.
-    for word in np.flatnonzero(role != roles.OTHER).tolist():
-        alone[word] = roles.role_weight(role[word], roles.is_pronoun(document, Mention(word, word)))
-    nominal = np.zeros(len(role), bool)
-    nominal[roles.nominals(document)] = True
-    sentence = np.searchsorted(document.sentence_starts, np.arange(len(role)), side="right") - 1
-    columns = sentence, roles.depths(document), role, alone, nominal
+    words = np.arange(len(document.words))
+    nominal = np.isin(words, roles.nominals(document))
+    sentence = np.searchsorted(document.sentence_starts, words, side="right") - 1
+    columns = sentence, roles.depths(document), *word_weights(document, weight, seed), nominal
     return np.stack(columns, axis=1).astype(np.int32)

@@ -1,7 +1,8 @@
 """The permutation test, compiled. Tests hold it equal to `definition`, `recency` and `metrics`.
 
 Orders are scored LANES at a time, one a column, so that the inner loops become vector
-instructions. Each batch passes through four stages: shuffle, link, count and tally.
+instructions. Each batch passes through four stages: shuffle, link, count and tally. A shuffle
+moves sentences, and each takes its utterances along.
 
 A discourse is three flat arrays: utterance u's Cf is `entities[bounds[u]:bounds[u + 1]]`, best
 first, with `weights` beside it. A link packs what one step needs into one integer: 0 without a
@@ -19,7 +20,7 @@ from numba import njit
 from numpy import float64, int32, int64, ndarray, uint32, uint64
 
 LANES = 64
-EXHAUSTIVE = 5  # Up to this many utterances, every order is tried.
+EXHAUSTIVE = 5  # Up to this many sentences, every order is tried.
 LARGEST_TABLE = 1 << 20  # Cells. Longer discourses search for each Cb instead.
 SALTS = (np.arange(LANES, dtype=uint64) * 0x9E3779B9).astype(uint32)
 SALIENT, CHEAP = 1, 2
@@ -32,15 +33,15 @@ Memory = tuple[int, bool, int, float, float]
 compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 
-def orders_tried(utterances: int, permutations: int) -> int:
+def orders_tried(sentences: int, permutations: int) -> int:
     """How many orders the real one is compared with."""
-    return factorial(utterances) - 1 if utterances <= EXHAUSTIVE else permutations
+    return factorial(sentences) - 1 if sentences <= EXHAUSTIVE else permutations
 
 
-def shuffled_orders(utterances: int, permutations: int, seed: int) -> Iterator[list[int]]:
+def shuffled_orders(sentences: int, permutations: int, seed: int) -> Iterator[list[int]]:
     """The very orders that the kernel tries, for metrics that it does not know."""
-    orders, picks = np.empty((utterances, LANES), uint32), np.empty(LANES, uint32)
-    total = orders_tried(utterances, permutations) + 1
+    orders, picks = np.empty((sentences, LANES), uint32), np.empty(LANES, uint32)
+    total = orders_tried(sentences, permutations) + 1
     for first in range(0, total, LANES):
         _shuffle(orders, picks, first, uint64(seed))
         yield from orders.T[(first == 0) : total - first].tolist()
@@ -51,7 +52,7 @@ def _shuffle(orders: ndarray, picks: ndarray, first: int, seed: uint64) -> None:
     """Fill the columns with orders number `first` onwards. Number 0 is the real order."""
     n, cells = len(orders), orders.reshape(-1)
     radix = 1
-    for i in range(n):  # Fisher and Yates, inside out: utterance i takes a place from 0 to i.
+    for i in range(n):  # Fisher and Yates, inside out: sentence i takes a place from 0 to i.
         if n <= EXHAUSTIVE:  # The order's number, in factorial base, spells out its picks.
             for lane in range(LANES):
                 place = i - uint32(first + lane) // uint32(radix) % uint32(i + 1)
@@ -75,6 +76,17 @@ def _shuffle(orders: ndarray, picks: ndarray, first: int, seed: uint64) -> None:
             cell = picks[lane]
             orders[i, lane] = cells[cell]
             cells[cell] = i
+
+
+@compiled
+def _spell_out(moved: ndarray, firsts: ndarray, orders: ndarray) -> None:
+    """From orders of sentences, those of their utterances."""
+    for lane in range(LANES):
+        i = 0
+        for sentence in moved[:, lane]:
+            for u in range(firsts[sentence], firsts[sentence + 1]):
+                orders[i, lane] = u
+                i += 1
 
 
 @compiled
@@ -262,6 +274,7 @@ def _tally(counts: ndarray, lanes: int, real: ndarray, leads: ndarray, tallies: 
 
 @compiled
 def _test(
+    firsts: ndarray,
     bounds: ndarray,
     entities: ndarray,
     weights: ndarray,
@@ -273,15 +286,18 @@ def _test(
     tallies: ndarray,
 ) -> None:
     """Test one discourse: set `real` to its counts, and tally its lead over the other orders."""
-    n = len(bounds) - 1
-    orders, picks = np.zeros((n, LANES), uint32), np.zeros(LANES, uint32)
+    n, sentences = len(bounds) - 1, len(firsts) - 1
+    moved, picks = np.zeros((sentences, LANES), uint32), np.zeros(LANES, uint32)
+    orders = np.zeros((n, LANES), uint32) if n > sentences else moved
     links = np.zeros((n, LANES), int32)
     counts, leads = np.zeros((8, LANES), int32), np.zeros((8, LANES), int32)
     tabled = memory[0] == NO_MEMORY and n * max(n, distinct) <= LARGEST_TABLE
     table = _pair_table(bounds, entities, distinct) if tabled else links
 
     for first in range(0, tried + 1, LANES):
-        _shuffle(orders, picks, first, seed)
+        _shuffle(moved, picks, first, seed)
+        if n > sentences:
+            _spell_out(moved, firsts, orders)
         if tabled:
             _link_by_table(orders, table, links)
         elif memory[0] == NO_MEMORY or not distinct:
@@ -297,6 +313,7 @@ def _test(
 
 @compiled
 def run(
+    firsts: ndarray,
     bounds: ndarray,
     entities: ndarray,
     weights: ndarray,
@@ -317,7 +334,8 @@ def run(
     number, numbered_in = np.zeros(largest + 1, int64), np.zeros(largest + 1, int64)
     for block in chosen:
         start, stop = blocks[block, 0], blocks[block, 1]
-        offset, slots = bounds[start], bounds[stop] - bounds[start]
+        offset = bounds[firsts[start]]
+        slots = bounds[firsts[stop]] - offset
         local, distinct = np.zeros(slots, uint32), 0
         for slot in range(slots):
             entity = entities[offset + slot]
@@ -326,12 +344,18 @@ def run(
                 distinct += 1
             local[slot] = number[entity]
 
-        kept, n = np.zeros(stop - start + 1, uint32), 0
+        kept, n = np.zeros(firsts[stop] - firsts[start] + 1, uint32), 0
+        kept_firsts, sentences = np.zeros(stop - start + 1, uint32), 0
         for sentence in range(start, stop):
-            if keep_nulls or bounds[sentence + 1] > bounds[sentence]:
-                n += 1
-                kept[n] = bounds[sentence + 1] - offset
+            for u in range(firsts[sentence], firsts[sentence + 1]):
+                if keep_nulls or bounds[u + 1] > bounds[u]:
+                    n += 1
+                    kept[n] = bounds[u + 1] - offset
+            if n > kept_firsts[sentences]:
+                sentences += 1
+                kept_firsts[sentences] = n
         _test(
+            kept_firsts[: sentences + 1],
             kept[: n + 1],
             local,
             weights[offset : offset + slots],
