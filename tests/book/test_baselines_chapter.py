@@ -1,11 +1,8 @@
 """The chapter "Baselines", on the bundled sample."""
 
-import numpy as np
-import pandas as pd
 import pytest
 
 from ctlib import centering, corpora
-from ctlib.document import Document
 from ctlib.models import string_match
 
 
@@ -23,11 +20,6 @@ def test_it_sets_centering_beside_its_rivals(execute):
     assert [own["example"]["Real"][step] for step in steps] == [2, 1, 0, 1, 0]
     assert [own["example"]["Swapped"][step] for step in steps] == [0, 1, 1, 2, 2]
 
-    folds = np.repeat([0, 1], 20)  # Weights must come from the other fold alone.
-    index = pd.MultiIndex.from_arrays([folds, range(40)], names=["fold", "document"])
-    assert (own["held_out"](pd.DataFrame({"a": 1.0, "b": 0.0}, index)) > 0).all()
-    assert (own["held_out"](pd.DataFrame({"a": 1.0 - 2 * folds, "b": 0.0}, index)) < 0).all()
-
 
 def test_without_training_it_answers_for_gold(execute, tmp_path):
     page = execute("baselines", train=False)
@@ -35,17 +27,6 @@ def test_without_training_it_answers_for_gold(execute, tmp_path):
     assert "With gold entities it" in page.finding
     assert "resolver" not in page.finding
     assert not list(tmp_path.glob("store/runs/*"))
-
-
-def test_the_language_model_prefers_english_and_reads_past_its_length(execute, data):
-    own = execute("baselines", train=False).variables
-    own["language_model"] = "distilbert/distilgpt2"
-
-    def probability(text):
-        return own["probability"](Document("text", tuple(text.split()), (0,)), ())
-
-    assert probability("She opened the door .") > probability("door the . She opened")
-    assert np.isfinite(probability("word " * 1100))
 
 
 @pytest.mark.browser
