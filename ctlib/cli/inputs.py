@@ -18,7 +18,7 @@ from ctlib.errors import InputError
 from ctlib.essays import Collection
 from ctlib.predictions import Resolve
 
-CORPUS = "A file, a folder, or one of the corpora ontogum, gum, litbank and sample"
+CORPUS = "A file, a folder, or one of the corpora ontogum, gum, litbank, ellipse and sample"
 Files = Annotated[
     str,
     Parameter(required=False, help=f"{CORPUS}. Or sentences like '[She:Ana/subj] met [Ben/obj].'"),

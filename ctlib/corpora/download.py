@@ -26,12 +26,14 @@ _GUM = ("amir-zeldes/gum", "72ce5ac14978a324c2fd18d49484e65292cbe316", "gum")
 _LITBANK = ("dbamman/litbank", "3e50db0ffc033d7ccbb94f4d88f6b99210328ed8", "litbank")
 _UP = ("UniversalPropositions/UP-1.0", "b955f2aa8295834fcd0256c131de641116a8443a", "up")
 _GAP = ("google-research-datasets/gap-coreference", "83135f26025cdd705c04f77e940d0c9201116b80")
+_ELLIPSE = ("scrosseye/ELLIPSE-Corpus", "b5f4469611d2596810d31d1a60921e54ce97ad07")
 SOURCES = {
     "ontogum": Source(*_GUM, "coref/ontogum/conllu"),
     "gum": Source(*_GUM, "dep"),
     "gum-trees": Source(*_GUM, "const"),
     "litbank": Source(*_LITBANK, "coref/conll"),
     "gap": Source(*_GAP, "gap"),
+    "ellipse": Source(*_ELLIPSE, "ellipse"),
     "up": Source(*_UP, "UP_English-EWT"),  # Annotated agents and patients
 }
 

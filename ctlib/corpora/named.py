@@ -4,17 +4,19 @@ import warnings
 from pathlib import Path
 
 from ctlib.corpora.download import combined_sha256, fetch, pinned, sha256
+from ctlib.corpora.ellipse import load_ellipse
 from ctlib.corpora.files import PAPERS_TEST, Location, files_in, genre_of, split_of
 from ctlib.corpora.formats import read
+from ctlib.corpora.parsing import parse_text
 from ctlib.document import Document
 from ctlib.errors import InputError
 
 SPLITS = ("train", "dev", "test")
-_PINNED = ("ontogum", "gum", "litbank", "gap")
+_PINNED = ("ontogum", "gum", "litbank", "gap", "ellipse")
 SAMPLE = Path(__file__).parent / "sample"
 FOLDS = tuple(f"ontogum-fold{n}" for n in range(5))
 # Each named corpus, and whether it annotates entities with one mention.
-CORPORA = {"ontogum": False, "gum": True, "litbank": True, "sample": False}
+CORPORA = {"ontogum": False, "gum": True, "litbank": True, "ellipse": False, "sample": False}
 CORPORA |= dict.fromkeys(FOLDS, False)
 
 
@@ -29,8 +31,13 @@ def load(
     """The "train", "dev" or "test" documents of a corpus, sorted by id.
 
     `corpus` is "ontogum", "gum", "litbank", "sample", a fold from "ontogum-fold0" to
-    "ontogum-fold4", or a path. The other arguments are those of `read`.
+    "ontogum-fold4", or a path. "ellipse" has only test essays, which nobody has resolved. The
+    other arguments are those of `read`.
     """
+    if corpus == "ellipse":
+        if split != "test":
+            raise InputError(f"ellipse has only a test split, and no {split!r}")
+        return tuple(parse_text(text, name) for name, text in load_ellipse().text.items())
     if singletons is None and isinstance(corpus, str):
         singletons = CORPORA.get(corpus)
     files = corpus_files(corpus, split)

@@ -26,6 +26,8 @@ class Collection:
         for document in documents:
             if self.documents.setdefault(document.id, document) is not document:
                 raise InputError(f"an earlier file also has a document {document.id!r}", source)
+            if _is_prose(document):
+                self.prose[document.id] = Path(source)
 
     def read(
         self,
@@ -38,12 +40,9 @@ class Collection:
         for path in paths:
             with trying(path, self.failed, forgive=len(paths) > 1 and _may_be_essay(path)):
                 first, *others = reader(path)
-                is_prose = first.offsets and not first.annotated
-                if is_prose and stems[path.stem] > 1:
+                if _is_prose(first) and stems[path.stem] > 1:
                     first = replace(first, id=printable(str(path)))
                 self.add([first, *others], path)
-                if is_prose:
-                    self.prose[first.id] = path
 
     def check(self) -> None:
         """Fail if any file did."""
@@ -63,6 +62,10 @@ def trying(source: Location, failed: dict[str, str], forgive: bool = True) -> It
         name = printable(str(source))
         failed[name] = printable(describe(error).removeprefix(f"{source}:").lstrip())
         warnings.warn(f"left out {name}: {failed[name]}", stacklevel=3)
+
+
+def _is_prose(document: Document) -> bool:
+    return bool(document.offsets) and not document.annotated
 
 
 def _paths(path: Path) -> list[Path]:

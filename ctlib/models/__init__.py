@@ -22,6 +22,8 @@ __all__ = [
     "string_match",
 ]
 
+SHIPPED = Path(__file__).parent / "shipped"
+
 
 def __getattr__(name: str) -> Any:
     if name != "Resolver":
@@ -41,5 +43,4 @@ def load_resolver(
     """
     from ctlib.models.saving import load
 
-    path = Path(folder or Path(__file__).parent / "shipped").expanduser()
-    return load(path, device, precision=precision)
+    return load(Path(folder or SHIPPED).expanduser(), device, precision=precision)

@@ -4,11 +4,13 @@ import hashlib
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from zipfile import ZipFile
 
 import pytest
 
 from ctlib import InputError
-from ctlib.corpora import checksum, download, gap_checksum, load, load_gap
+from ctlib.cli.inputs import Layout
+from ctlib.corpora import checksum, download, ellipse, gap_checksum, load, load_ellipse, load_gap
 
 
 class Handler(SimpleHTTPRequestHandler):
@@ -73,6 +75,22 @@ def test_gap_is_downloaded_from_the_top_of_its_repository(server, tmp_path, save
     save("gap.tsv", f"dev\t{file.name}\t{download.sha256(file)}\n")
     assert [example.document.id for example in load_gap("dev")] == ["own-1", "own-2"]
     assert (tmp_path / "data/gap" / file.name).read_text() == gap
+
+
+def test_ellipse_is_downloaded_and_says_nothing_of_its_writers(server, tmp_path, save):
+    source = download.SOURCES["ellipse"]
+    file = save(f"site/{source.repository}/{source.commit}/essays.zip", "")
+    header = f"text_id_kaggle,full_text,gender,prompt,{','.join(ellipse.MARKS)}"
+    with ZipFile(file, "w") as archive:
+        archive.writestr("essays.csv", f"{header}\n007,Ana sang. She left.,?,Songs,1,2.5,3,3,3,4,3")
+    save("ellipse.tsv", f"test\t{file.name}\t{download.sha256(file)}\n")
+
+    table = load_ellipse()
+    assert (table.cohesion["007"], table.grammar["007"], "gender" in table) == (2.5, 4, False)
+    found = Layout().collect(["ellipse"])
+    assert (len(found.documents["007"].sentences), list(found.prose)) == (2, ["007"])
+    with pytest.raises(InputError, match="only a test split"):
+        load("ellipse", "train")
 
 
 def test_a_corrupt_download_is_not_kept(server, tmp_path):

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from ctlib.corpora import checksum, load, named, read
+from ctlib.corpora import checksum, load, load_ellipse, named, read
 from ctlib.corpora.download import fetch, pinned
 from ctlib.document import as_entities
 
@@ -56,6 +56,13 @@ def test_a_fold_is_read_as_ontogum_is(data):
     documents = load("ontogum-fold3", "dev")
     assert len(documents) == 15
     assert all(d.syntax and d.entities and not d.singletons for d in documents)
+
+
+def test_the_size_of_ellipse(data):
+    if not (data / "ellipse").is_dir():
+        pytest.skip("ELLIPSE is not in $CTLIB_DATA")
+    essays = load_ellipse()
+    assert (len(essays), essays.cohesion.min(), essays.cohesion.max()) == (2571, 1, 5)
 
 
 def test_the_size_of_litbank(data):
