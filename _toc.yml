@@ -2,7 +2,7 @@
 format: jb-book
 root: book/index
 parts:
-  - caption: The study
+  - caption: The two papers
     chapters:
       - file: book/centering_by_hand
       - file: book/resolvers
@@ -14,6 +14,12 @@ parts:
       - file: book/choices
       - file: book/baselines
       - file: book/centering_in_a_resolver
+  - caption: The theory against people
+    chapters:
+      - file: book/which_centering
+      - file: book/pronouns
+  - caption: Going further
+    chapters:
       - file: book/your_own_data
       - file: book/assignments
       - file: book/glossary

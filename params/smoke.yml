@@ -33,6 +33,8 @@ calibration: &readers
   nearsighted: {embedding: one-hot, hidden: 32, ffnn: 32, antecedents: 2, epochs: 2}
   reach: 12
 
+which_centering: {treebank: sample}
+
 choices:
   <<: [*pair, *readers]
   windows: []

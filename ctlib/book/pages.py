@@ -28,8 +28,10 @@ def fill(page: str, chapters: dict[str, Any]) -> str:
                 return "\n".join(f"- {text} [Read why]({name}.ipynb)." for name, text in chosen)
             case "figure", _:
                 return "".join(html for _, html in recorded("front")[:1])
-            case "claims", _:
-                return _claims(recorded("claim"))
+            case "claims", named:  # Of the chapters named, or else of those that no table names.
+                tables = [names for kind, names in REQUEST.findall(page) if kind == "claims"]
+                shown = named.split() or chapters.keys() - " ".join(tables).split()
+                return _claims([pair for pair in recorded("claim") if pair[0] in shown])
         return request[0]
 
     return REQUEST.sub(answer, page)

@@ -51,9 +51,11 @@ def available(study: Study, systems: Mapping[str, Any]) -> dict[str, Any]:
     return {label: system for label, system in systems.items() if not study.missing([system])}
 
 
-def setting(study: Study, systems: Mapping[str, Any], more: str = "") -> None:
-    """Say which corpus, encoders and seeds gave a chapter's numbers, and then `more`."""
-    text = f"These numbers are from the test documents of {study.corpus}"
+def setting(
+    study: Study, systems: Mapping[str, Any], more: str = "", part: str = "the test documents"
+) -> None:
+    """Say which `part` of which corpus, encoders and seeds gave a chapter's numbers, and `more`."""
+    text = f"These numbers are from {part} of {study.corpus}"
     if len(study.folds) > 1:
         text = f"These numbers are from all of {study.corpus}, tested in {len(study.folds)} folds"
     runs = [job.run for job in study.folds[0].jobs(systems.values())]

@@ -173,3 +173,55 @@ strong_vs_weak:
         - 7.7 5.0 10.3  # Grammatical, IS: strong − weak > 5
         - 8.0 5.3 10.7  # Semantic, CO: strong − weak > 5
         - 8.0 5.3 10.7  # Semantic, IS: strong − weak > 5
+which_centering:
+  "P1a":
+    "":
+      verdict: holds
+      estimates:
+        - 57.2 55.4 59.1  # With a Cb, direct > 50
+        - 60.1 58.3 61.9  # With a Cb, indirect > 50
+  "P1b":
+    "":
+      verdict: fails
+      estimates:
+        - 31.1 29.6 32.6  # With a Cb, direct > 50
+        - 33.5 32.0 34.9  # With a Cb, indirect > 50
+  "P2":
+    "":
+      verdict: holds
+      estimates:
+        - 5.5 4.4 6.5  # Grammatical − random > 0
+        - 2.9 1.8 3.9  # Linear − random > 0
+  "P3":
+    "":
+      verdict: holds
+      estimates:
+        - 20.9 17.7 24.1  # Continue − retain > 0
+        - 13.1 11.5 14.8  # Retain − smooth shift > 0
+        - 2.4 1.1 3.6  # Smooth shift − rough shift > 0
+  "P4a":
+    "":
+      verdict: holds
+      estimates:
+        - 2.9 0.7 5.1  # Best − usual > 0
+  "P4b":
+    "":
+      verdict: holds
+      estimates:
+        - 3.6 1.3 6.0  # Best − random > 0
+pronouns:
+  "P5":
+    "":
+      verdict: holds
+      estimates:
+        - 2.92 2.56 3.33  # The subject's odds ratio > 1
+  "P6a":
+    "":
+      verdict: undecided
+      estimates:
+        - 0.98 0.85 1.14  # The Cb's odds ratio > 1
+  "P6b":
+    "":
+      verdict: undecided
+      estimates:
+        - -0.02 -0.05 0.00  # Bits gained in 100 mentions > 0

@@ -138,13 +138,15 @@ def test_a_chapter_leads_with_its_finding_and_downloads_as_its_source(built, cha
 def test_the_front_page_answers_in_words_before_it_gives_numbers(browser, built):
     browser.visit("index")
     questions = [p.text for p in browser.wait_for("article p") if "? " in p.text]
-    assert len(questions) == 2
+    assert len(questions) == 3
     for answer in (question.partition("? ")[2] for question in questions):
         assert not re.search(r"\d|No chapter", answer)
     assert 1 <= len(browser.wait_for("#what-we-found li")) <= 3
     assert len(browser.wait_for("article img")) == 1
     listed = [cell.text for cell in browser.wait_for(".claims td:first-child")]
     assert sorted(listed) == sorted(name for page in CHAPTERS for name in built(page).claims)
+    people = browser.wait_for("#the-theory-against-people td:first-child")
+    assert [cell.text for cell in people] == [name for name in listed if name.startswith("P")]
 
 
 def test_a_key_term_leads_to_a_definition_in_words(browser):
