@@ -61,7 +61,7 @@ class Cloud:
     table: pd.DataFrame
     baselines: pd.DataFrame
     chance: Mapping[str, float]
-    _counts: np.ndarray  # [checkpoints, documents, COUNTS]
+    _f1: np.ndarray  # [checkpoints, documents], whose mean over documents is the F1
     _scores: np.ndarray  # [checkpoints, documents, measures]
     _runs: np.ndarray  # [checkpoints, documents]
     _folds: np.ndarray  # [documents]
@@ -79,7 +79,8 @@ class Cloud:
 
         `others` labels the runs that are not on the grid, and `more` names further measures. A
         centering `metric` also gets the measure "standardised", on whole documents. A calibrated
-        table brings the plain score of the "shuffled" copies, and the "net" lead over that.
+        table brings the plain score of the "shuffled" copies, and the "net" lead over that. F1 is
+        the column `conll_f1` of `windows`, or without one comes from its counts.
         """
         if metric not in windows or metric not in whole:
             raise InputError(f"both tables need a column {metric!r}")
@@ -101,8 +102,12 @@ class Cloud:
         if not all(map(table.equals, again)) or not set(BASELINES) <= set(table.system):
             raise InputError("both tables need the same systems, with gold and string match")
         scores = np.dstack(arrays)
+        if "conll_f1" in windows:
+            _, f1 = stack(windows, "conll_f1")
+        else:
+            f1 = 100 * pseudo_values(conll_f1, counts)
         table["best"] = best.all(axis=1)
-        table["f1"] = 100 * conll_f1(counts.sum(axis=1))
+        table["f1"] = f1.mean(axis=1)
         table[list(columns)] = scores.mean(axis=1)
         table["group"] = table.embedding.mask(table.system.isin(others), "named runs")
 
@@ -110,12 +115,12 @@ class Cloud:
         if fixed.all():
             raise InputError("there are no runs: give at least one embedding, fraction and seed")
         baselines = table.set_index("system").loc[BASELINES]
-        return cls(table, baselines, chance, counts, scores, runs, folds[0]).where(~fixed)
+        return cls(table, baselines, chance, f1, scores, runs, folds[0]).where(~fixed)
 
     def where(self, chosen: ArrayLike) -> Self:
         """The checkpoints at which `chosen` is true."""
         rows = np.asarray(chosen, dtype=bool)
-        kept = {name: getattr(self, name)[rows] for name in ("_counts", "_scores", "_runs")}
+        kept = {name: getattr(self, name)[rows] for name in ("_f1", "_scores", "_runs")}
         return replace(self, table=self.table[rows].reset_index(drop=True), **kept)
 
     def values(self, statistic: Statistic, fold: int | None = None) -> pd.DataFrame:
@@ -124,8 +129,7 @@ class Cloud:
         With a `fold`, they are those of its documents and runs alone.
         """
         documents = slice(None) if fold is None else self._folds == fold
-        f1 = 100 * pseudo_values(conll_f1, self._counts)
-        means = (array[:, documents].mean(axis=1) for array in (f1, self._scores))
+        means = (array[:, documents].mean(axis=1) for array in (self._f1, self._scores))
         found = self._by_measure(statistic, list(self.chance))(*means)
         return pd.Series(found).unstack()[list(self.chance)]
 
@@ -151,16 +155,15 @@ class Cloud:
         options = {"resamples": 1000, **options, "runs": self._runs, "strata": list(strata)}
 
         def compute() -> pd.DataFrame:
-            f1 = 100 * pseudo_values(conll_f1, self._counts)
             by_measure = self._by_measure(statistic, measures)
-            found = estimates(by_measure, f1, scores, average=True, **options)
+            found = estimates(by_measure, self._f1, scores, average=True, **options)
             rows = [(*key, *astuple(estimate)) for key, estimate in found.items()]
             return pd.DataFrame(rows, columns=["name", "measure", "value", "low", "high", "error"])
 
         if keep is None:
             flat = compute()
         else:
-            inputs = [self._counts, scores, list(table.epoch), list(measures), options]
+            inputs = [self._f1, scores, list(table.epoch), list(measures), options]
             key = {"statistic": statistic, "inputs": inputs}
             flat = keep(f"cloud-{statistic.__name__.strip('<>')}", key, compute, VERSION)
         found = {(name, m): Estimate(*numbers) for name, m, *numbers in flat.to_numpy()}

@@ -73,7 +73,7 @@ class Measure:
 
 def places(predictions: Predictions, window: int | None) -> pd.DataFrame:
     """The epoch, document and block of each value of a flattened column."""
-    sizes = _sizes(predictions, window)
+    sizes = block_counts(predictions, window)
     documents = np.repeat([document.id for document in predictions.documents], sizes)
     epochs = np.arange(1, predictions.epochs + 1)
     return pd.DataFrame(
@@ -112,7 +112,7 @@ def _at_paper_lengths(scorer: BlockScorer, predictions: Predictions) -> Columns:
 def _averaged(columns: Columns, predictions: Predictions, window: int | None) -> Columns:
     if window is None:
         return columns
-    sizes = _sizes(predictions, window)
+    sizes = block_counts(predictions, window)
     totals = {}
     for name, values in columns.items():
         total = np.add.reduceat(values, sizes.cumsum() - sizes, axis=1)
@@ -120,6 +120,6 @@ def _averaged(columns: Columns, predictions: Predictions, window: int | None) ->
     return totals
 
 
-def _sizes(predictions: Predictions, window: int | None) -> np.ndarray:
+def block_counts(predictions: Predictions, window: int | None) -> np.ndarray:
     """How many blocks each document has."""
     return np.array([len(blocks(len(d.sentence_starts), window)) for d in predictions.documents])

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import astuple, dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from numbers import Real
 from typing import Any
 
@@ -17,11 +17,12 @@ from ctlib.centering.definition import blocks
 from ctlib.centering.fast.checkpoints import rank_epochs, score_epochs
 from ctlib.document import Document, Entities, Mention, as_entities, reorder
 from ctlib.errors import InputError
-from ctlib.evaluation import COUNTS, count
+from ctlib.evaluation import COUNTS, conll_f1, count
 from ctlib.files import digest
 from ctlib.predictions import Predictions
+from ctlib.stats import pseudo_values
 from ctlib.study.keys import check_name, code_key
-from ctlib.study.measures import BlockScorer, Columns, Measure, over_copies
+from ctlib.study.measures import BlockScorer, Columns, Measure, block_counts, over_copies
 from ctlib.study.systems import SHUFFLING, Output
 
 COREFERENCE_VERSION = 1
@@ -95,6 +96,30 @@ class Coreference(BlockScorer):
         return table.astype(dict.fromkeys(COUNTS, "float32"))
 
 
+class Accuracy(BlockScorer):
+    """CoNLL F1 with each block as a document, in which an entity needs two mentions.
+
+    Counts are pooled over a split's documents. Each document gets its pseudo-value, so the mean of
+    the column `conll_f1` is the F1, and on folds the mean of theirs.
+    """
+
+    def score(self, predictions: Predictions, window: int | None) -> Columns:
+        documents, counts = predictions.documents, []
+        keys = [_in_blocks(text, text.entities, window) for text in documents]
+        for epoch in range(1, predictions.epochs + 1):
+            found = map(partial(_in_blocks, window=window), documents, predictions.entities(epoch))
+            counts.append(list(map(count, keys, found)))
+        values = 100 * pseudo_values(conll_f1, np.array(counts))
+        return {"conll_f1": values.repeat(block_counts(predictions, window), axis=1)}
+
+    def stored(self, measure: Measure) -> tuple[str | None, dict[str, Any]]:
+        file = f"accuracy-{digest(COREFERENCE_VERSION, astuple(measure))}"
+        return file, {"accuracy": astuple(measure)}
+
+    def rounded(self, table: pd.DataFrame, measure: Measure) -> pd.DataFrame:
+        return table.round(1).astype("float32")
+
+
 class Centering(BlockScorer):
     """The six centering metrics, for all epochs in one batch."""
 
@@ -161,6 +186,16 @@ def _links(predictions: Predictions) -> np.ndarray:
     links = np.zeros((predictions.epochs, len(predictions.documents)))
     np.add.at(links, (epoch - 1, place), 1)
     return links
+
+
+def _in_blocks(document: Document, entities: Entities, window: int | None) -> Entities:
+    """The entities, cut between blocks. No metric then looks from one block into another."""
+    starts = document.sentence_starts[::window] if window else ()
+    pieces = defaultdict(list)
+    for number, entity in enumerate(entities):
+        for mention in entity:
+            pieces[number, bisect_right(starts, mention.start)].append(mention)
+    return tuple(tuple(piece) for piece in pieces.values() if len(piece) > 1)
 
 
 def _cut(

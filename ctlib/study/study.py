@@ -25,7 +25,7 @@ from ctlib.study.keys import check_name
 from ctlib.study.measures import BlockScorer, Measure, leads, places
 from ctlib.study.named import System, as_system
 from ctlib.study.planning import Job, MissingRuns, announce
-from ctlib.study.scorers import Centering, Coreference, Scorer
+from ctlib.study.scorers import Accuracy, Centering, Coreference, Scorer
 from ctlib.study.split import Split, kept_table
 from ctlib.study.store import Store
 from ctlib.study.sweep import train_all
@@ -34,7 +34,7 @@ from ctlib.study.systems import COPIES, SHUFFLING, Output
 if TYPE_CHECKING:
     from ctlib.models.base import Resolver
 
-Function = Callable[[Document, Entities], Any]
+Function = Callable[[Document, Entities], Any] | BlockScorer
 
 
 class Study:
@@ -138,15 +138,19 @@ class Study:
         others: Collection[str] = (),
         scorers: Collection[Function] = (),
     ) -> Cloud:
-        """The runs' checkpoints beside gold and string match, in every measure."""
+        """The runs' checkpoints beside gold and string match, in every measure.
+
+        Their F1 is taken at the same lengths as the paper's score.
+        """
         systems = {"gold": "gold", "string match": "string-match", **runs}
 
-        def scored(own: Settings, measure: str = "plain") -> pd.DataFrame:
-            return self.scores(systems, own, epochs, scorers=scorers, measure=measure)
+        def scored(own: Settings, measure: str = "plain", *more: Function) -> pd.DataFrame:
+            return self.scores(systems, own, epochs, scorers=[*scorers, *more], measure=measure)
 
-        more = {measure: scored(settings, measure) for measure in self.measures}
-        whole = scored(settings.replace(window=None))
-        return Cloud.of(scored(settings), whole, others, metric, **more)
+        more = {"paper": scored(settings, "paper", Accuracy())}
+        more |= {measure: scored(settings, measure) for measure in self.measures[1:]}
+        windows = scored(settings).assign(conll_f1=more["paper"].conll_f1)
+        return Cloud.of(windows, scored(settings.replace(window=None)), others, metric, **more)
 
     def shuffle_test(self, system: System, scorer: Function | Settings) -> pd.DataFrame:
         """How far each real block leads each of its shuffled copies, in a column for each number.
@@ -168,11 +172,20 @@ class Study:
         index = ["fold", "genre", "document", "block", "copy"]
         return pd.concat(frames).set_index(index).sort_index().astype("float32")
 
-    def predictions(self, system: System, epoch: int | None = None) -> dict[str, Entities]:
-        """Each test document's entities, by default at the epoch best on dev."""
+    def predictions(
+        self, system: System, epoch: int | None = None, copies: bool = False
+    ) -> dict[str, Entities]:
+        """Each test document's entities, by default at the epoch best on dev.
+
+        `copies` adds those of the shuffled copies that the system has read, by the copies' ids.
+        """
         found: dict[str, Entities] = {}
         for _, _, output in self._outputs({records.title(system): system}):
             found |= output.entities(epoch)
+            if copies and output.copies:
+                ids = [text.id for text in output.shuffled.documents]
+                at = min(epoch or output.best, output.shuffled.epochs)
+                found |= zip(ids, output.shuffled.entities(at), strict=True)
         return found
 
     def spans(self, system: System) -> pd.DataFrame:
@@ -334,8 +347,8 @@ class Study:
         ]
 
 
-def _as_scorer(function: Function) -> Scorer:
-    return function if isinstance(function, Scorer) else Scorer(function)
+def _as_scorer(function: Function) -> BlockScorer:
+    return function if isinstance(function, BlockScorer) else Scorer(function)
 
 
 @contextmanager

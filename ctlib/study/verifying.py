@@ -13,7 +13,7 @@ from ctlib.evaluation import COUNTS, conll_f1
 from ctlib.study.corpus import Corpus
 from ctlib.study.measures import BlockScorer, Measure
 from ctlib.study.named import BASELINES
-from ctlib.study.scorers import Centering, Coreference
+from ctlib.study.scorers import Accuracy, Centering, Coreference
 from ctlib.study.store import Store, read_table
 from ctlib.study.systems import Output, output_of
 
@@ -53,6 +53,8 @@ def _fault(path: Path, output: Output) -> str | None:
         return UNCHECKED
     scorer: BlockScorer = Coreference()
     measure = Measure()
+    if "accuracy" in about:
+        scorer, measure = Accuracy(), Measure(*about["accuracy"])
     if "settings" in about:
         settings = Settings.model_validate(about["settings"])
         measure = Measure(about.get("measure", "plain"), settings.window, "block" in stored)
@@ -60,8 +62,9 @@ def _fault(path: Path, output: Output) -> str | None:
     fresh = measure.apply(scorer, output)
     if list(stored) != list(fresh) or len(stored) != len(fresh):
         return "it has other rows or columns"
+    coarse = measure.name != "plain" or isinstance(scorer, Accuracy)
     for name in fresh:
-        if not _same(stored[name], fresh[name], 0.001 if measure.name == "plain" else 0.1):
+        if not _same(stored[name], fresh[name], 0.1 if coarse else 0.001):
             return f"its column {name} differs"
     if output.record and isinstance(scorer, Coreference):
         f1 = conll_f1(fresh.groupby("epoch")[list(COUNTS)].sum().to_numpy(float))
