@@ -66,6 +66,7 @@ strong_vs_weak: &pair
 
 calibration: {strong: *large, nearsighted: *corefqa}
 
+controls: {resolver: *large}
 baselines: {resolver: *large}
 
 choices: {<<: *pair, nearsighted: *corefqa}

@@ -33,6 +33,9 @@ calibration:
   nearsighted: CorefQA
   reach: 40
 
+controls:
+  resolver: frozen
+
 baselines:
   resolver: frozen
   language_model: distilbert/distilgpt2

@@ -24,6 +24,9 @@ centering_in_a_resolver:
   gap: false
   transfer: sample
 
+controls:
+  resolver: {embedding: one-hot, epochs: 10}
+
 baselines:
   resolver: {embedding: one-hot, epochs: 10}
   language_model: ""

@@ -11,7 +11,6 @@ import statsmodels.api as sm
 
 from ctlib import InputError, centering, corpora, stats
 from ctlib.centering import Recency, Settings
-from ctlib.evaluation import COUNTS
 
 CHANGES = {"metric": "salience", "decay": 0.0, "fractions": [1.0]}
 PAGES = []
@@ -82,15 +81,22 @@ def test_a_score_that_follows_f1_gains_on_noise(chapter):
     rows = product(range(6), range(1, 11), range(8))
     table = pd.DataFrame(rows, columns=["seed", "epoch", "document"])
     right = table.epoch + table.seed / 7
-    counts = {name: 20 if i % 2 else right for i, name in enumerate(COUNTS)}
     about = {"system": table.seed, "run": table.seed, "embedding": "one-hot", "fraction": 1.0}
-    exact = table.assign(salience=right, **about, **counts)
+    exact = table.assign(salience=right, conll_f1=5 * right, **about)
     noisy = exact.assign(salience=np.random.default_rng(0).normal(size=len(exact)))
-    in_r, in_mi = chapter.gains_between(noisy, exact)
+    in_r, in_mi = chapter.gains_between(exact, noisy, exact)
     noise = noisy.groupby(["seed", "epoch"]).salience.mean()
     assert in_r.value == pytest.approx(1 - np.corrcoef(right[::8], noise)[0, 1])
     assert in_r.low > 0
     assert in_mi.low > 0
+
+
+def test_the_positive_control_plants_the_papers_gain(chapter):
+    table = chapter.accuracy
+    noise = np.random.default_rng(0).normal(size=(2, len(table)))
+    before, after = (table.assign(salience=table.conll_f1 + 20 * own) for own in noise)
+    in_r, _ = chapter.gains_between(table, before, chapter.tightened(before, after))
+    assert in_r.value == pytest.approx(0.029)
 
 
 def test_williams_test_rejects_one_time_in_twenty_and_sees_what_fishers_misses(chapter):
