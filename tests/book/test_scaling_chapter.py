@@ -44,19 +44,40 @@ def test_the_claims_follow_the_checkpoints_and_the_statistics_recover_a_curve(sc
         r = page.claims["3"]["estimates"][measure][0][0]
         assert r == pytest.approx(np.corrcoef(points.f1, means)[0, 1])
     assert "Cheap (semantic weight" in page.finding
-    assert "The test needs 3 runs above 60 F1, and has 0." in page.text
+    assert "The test needs points that reach 65 F1, and two configurations" in page.text
     [headline] = page.all("headline")
     assert "no clear link" in headline  # The sample is too small for an interval.
     assert f"end at {points.f1.max():.0f} F1" in headline
 
     f1 = np.arange(10.0, 71)
     bent = made_up(f1, np.minimum(f1 / 2, 25 + (f1 - 50) / 10))
-    slopes = {"below": 0.5, "above": 0.1, "alone": 0.1, "excess": 0.1 - 0.5 / 4}
+    slopes = {"below": 0.5, "above": 0.1, "alone": 0.1, "change": -0.4, "excess": 0.1 - 0.5 / 4}
     assert own["flattening"](bent) == pytest.approx(slopes)
     assert own["flattening"](made_up(f1, f1))["excess"] == pytest.approx(0.75)
     assert own["best_knee"](bent) == pytest.approx({"knee": 50, "bend": -0.4, "gain": 1})
     assert own["association"](made_up(f1, -f1))["r"] == pytest.approx(-1)
     assert own["information"](made_up(f1[:60], f1[:60]))["mi"] == pytest.approx(np.log(3))
+
+
+def test_the_ladder_climbs_from_the_best_run_to_gold_and_repairs_every_order_alike(scaling):
+    own = scaling(**SMALL).variables
+    ladder, study = own["ladder"], own["study"]
+    for share, system in {0: own["runs"][own["best"]], 1: "gold"}.items():
+        for measure in study.measures:
+            scores = own["scores_of"](study, "end", system, measure)
+            assert ladder[measure][share].mean() == pytest.approx(scores.kp.mean(), abs=0.1)
+    assert ladder.conll_f1.mean().is_monotonic_increasing
+    assert ladder.conll_f1[1].mean() == pytest.approx(100)
+
+    text = study.documents()[0]
+    texts = [text, *shuffled_copies(text, Settings())]
+    mended = own["repaired"]({one.id: () for one in texts}, 0.5, texts)
+    real, *shuffled = (
+        sorted(sorted(one.words[m.start : m.end + 1] for m in entity) for entity in entities)
+        for one, entities in zip(texts, mended, strict=True)
+    )
+    assert 0 < len(real) < len(text.entities)
+    assert shuffled == [real] * 3
 
 
 def test_further_systems_are_named_points_that_enter_no_verdict(scaling, folder):
@@ -85,7 +106,7 @@ def test_a_readers_scorer_gets_both_verdicts(scaling):
     study, runs, points = map(page.variables.get, ("study", "runs", "points"))
     last = study.predictions(*runs.values(), epoch=4).values()
     assert points.whole.iloc[-1] == pytest.approx(np.mean([len(found) for found in last]))
-    assert [list(claim) for claim in page.verdicts.values()] == [["paper", "calibrated"]] * 2
+    assert [list(claim) for claim in page.verdicts.values()] == [["paper", "calibrated"]] * 3
     r = page.claims["3"]["estimates"]["paper"][0][0]
     assert r == pytest.approx(points.f1.corr(points.paper))
     assert page.variables["chance"].to_dict() == {"calibrated": 50, "net": 0}

@@ -1,0 +1,29 @@
+"""The chapter "What does the score measure?", on the bundled sample."""
+
+import pytest
+
+from ctlib import InputError, centering, corpora
+from ctlib.models import string_match
+
+
+def test_the_theory_is_the_calibrated_score_and_each_control_lacks_what_it_says(execute):
+    own = execute("controls", metric="not_nocb").variables
+    documents, scores = corpora.load("sample", "test"), own["scores"]
+    for label, resolve in {"gold": None, "string match": string_match}.items():
+        found = centering.calibrated(documents, resolve, centering.Settings(window=10))
+        assert scores.loc[label].theory.mean() == pytest.approx(found.scores["not_nocb"])
+        assert scores.loc[label].mentions.eq(50).all()
+        links = own["links"].loc[label]
+        assert links.links.sum() == links.copy_links.sum() == found.to_dict()["links"]
+    assert scores.theory.equals(scores.random)  # No ranking changes whether there is a Cb.
+    assert scores.loc["gold"].shared.mean() > 50
+
+    real, swapped = own["example"].values()
+    assert [name for name in real if real[name] != swapped[name]] == ["KP count"]
+
+
+def test_without_a_resolver_it_stops_and_a_wrong_metric_trains_nothing(execute, tmp_path):
+    assert execute("controls", train=False).stopped
+    with pytest.raises(InputError, match="metric must be one of"):
+        execute("controls", metric="kq")
+    assert not list(tmp_path.rglob("run.json"))
