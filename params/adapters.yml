@@ -8,4 +8,5 @@ centering_in_a_resolver:
   training:
     {hidden: 64, average: 0.99, epochs: 4, adapters: 16, trained_layers: 8, encoder_learning_rate: 0.0007}
   controls: [gold-overlap]
+  their_model: false
   second_pass: false

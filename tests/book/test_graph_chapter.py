@@ -55,17 +55,22 @@ def test_a_gain_is_the_mean_difference_of_the_runs_own_test_scores(page, chapter
         runs = [chapter.runs[variant, seed] for seed in (0, 1)]
         return chapter.study.provenance(runs)["test F1"].mean()
 
-    for claim, new, old in (("11a", "s2e+se", "s2e"), ("11b", "s2e+se_ct", "s2e+se")):
+    contrasts = {"11a": chapter.SENTENCES, "11b": chapter.GRAPH, "11c": chapter.THEIRS}
+    for claim, (new, old) in contrasts.items():
         [[value, _, _]] = page.claims[claim]["estimates"][""]
         assert value == pytest.approx(f1(new) - f1(old), abs=0.02)
-    assert (len(chapter.runs), len(chapter.trials)) == (3 * 2 + 5, 1)
+    assert (len(chapter.runs), len(chapter.trials)) == (4 * 2 + 5, 1)
+    theirs = chapter.runs["their model", 0]
+    assert (theirs.mechanism, theirs.threshold, theirs.own_centers) == ("aggregation", 0.8, True)
+    pronouns = chapter.gains.loc["Clusters with a pronoun", "s2e+se_ct − s2e+se"]
+    assert page.claims["12a"]["estimates"][""][0][0] == pronouns.value
 
 
 def test_the_front_page_is_told_whose_mechanism_it_is(page):
     [headline], [answers] = page.all("headline"), page.all("answers")
     assert "our substitute" in headline and "our substitute" in page.finding
-    assert "a weak test" in headline
-    assert page.finding.count("**is undecided**") == len(page.claims) == 6
+    assert "own model" in headline and headline.count("fails its positive control") == 2
+    assert [verdicts[""] for verdicts in page.verdicts.values()] == ["undecided"] * 7
     assert "cannot tell" in answers["teach"]
 
 
@@ -82,7 +87,7 @@ def test_a_new_threshold_lacks_only_the_learned_graphs_and_shows_the_rest(page, 
     other = execute(NAME, store=store, threshold=0.5, train=False, transfer="", second_pass=False)
     assert sorted(run["graph"] for run in missing(other)) == ["learned", "learned", "shuffled"]
     assert other.claims["11a"] == page.claims["11a"]
-    assert "the graph was not tested" in other.finding
+    assert "transitions was not tested" in other.finding
     assert not other.stopped and not other.all("headline")
 
 
@@ -310,7 +315,7 @@ def test_the_finding_on_the_page_gives_every_verdict(browser, built):
     [finding] = [quote for quote in browser.wait_for("blockquote") if "Finding." in quote.text]
     bold = [word.text for word in finding.find_elements("css selector", "strong")]
     verdicts = built(NAME).verdicts
-    expected = [verdicts[claim][""] for claim in ("11b", "11a", "12a", "12b", "13", "14")]
+    expected = [verdicts[claim][""] for claim in ("12a", "12b", "13", "14")]
     assert [word.removeprefix("is ") for word in bold[1:]] == expected
     [answers] = built(NAME).all("answers")
     assert not re.search(r"\d", answers["teach"])
