@@ -96,7 +96,7 @@ def test_long_work_says_how_long_it_will_take_and_how_far_it_is(monkeypatch):
     ]
 
 
-def test_the_terminal_leads_with_the_calibrated_score_and_lists_the_breaks():
+def test_the_terminal_leads_with_the_calibrated_score_and_lists_the_departures():
     scored = essays.score(save("a.txt", BROKEN), string_match)
     headline = "Calibrated score: {calibrated_kp:.1f} (95% interval {calibrated_kp_low:.1f} to"
     assert str(scored).startswith(headline.format_map(scored.to_frame().loc[0]))

@@ -125,7 +125,7 @@ def test_every_link_has_one_place_to_go_even_among_several_viewers():
 def test_a_document_with_no_words_has_only_totals():
     shown = explain(replace(from_brackets("[A]."), words=(), sentence_starts=(), entities=()))
     assert "In 0 steps" in shown.to_text()
-    assert "Breaks: none" in Page(shown.to_html()).text
+    assert "Departures from the theory: none" in Page(shown.to_html()).text
 
 
 def test_the_halves_of_a_split_entity_have_different_numbers():

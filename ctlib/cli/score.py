@@ -13,7 +13,7 @@ from ctlib.cli.inputs import AS_FOUND, Files, Source
 from ctlib.cli.output import note, print_text, show, table
 from ctlib.cli.target import Target
 from ctlib.errors import InputError
-from ctlib.viewer.reading import list_breaks
+from ctlib.viewer.reading import list_departures
 
 SettingsFlags: Any = flags_of(Settings)
 HEADINGS = {
@@ -114,7 +114,7 @@ def _texts(scores: Any, measure: str) -> list[str]:
     if not isinstance(scores, Scores):
         return [str(scores)]
     if len(scores.documents) == 1:
-        details = list_breaks(scores.documents[0].breaks)
+        details = list_departures(scores.documents[0].breaks)
     else:
         details = table(
             [{"document": d.id, "utterances": d.utterances, **d.scores} for d in scores.documents]

@@ -16,7 +16,7 @@ from ctlib.corpora.files import Location
 from ctlib.corpora.source import printable
 from ctlib.errors import InputError
 from ctlib.files import atomic
-from ctlib.viewer.reading import BREAKS, list_breaks
+from ctlib.viewer.reading import DEPARTURES, list_departures
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -177,7 +177,7 @@ def _table(heading: str, rows: Sequence[tuple]) -> list[str]:
 
 
 def _remarks(essay: Essay, in_full: bool) -> list[str]:
-    """Why a text is too short, or else where it breaks."""
+    """Why a text is too short, or else where it departs from the theory."""
     name, breaks = essay.plain.id, essay.plain.breaks
     if not essay.calibrated:
         why = "fewer than two of its sentences mention an entity that recurs"
@@ -185,10 +185,10 @@ def _remarks(essay: Essay, in_full: bool) -> list[str]:
             why = f"it has fewer than {FEWEST_SENTENCES} sentences"
         return [f"{name}: too short to score, as {why}"]
     if not (in_full and essay.spelt and any(breaks.values())):
-        return [f"{name}: {list_breaks(breaks)}"]
-    lines = ["Where it breaks, by sentence:"]
+        return [f"{name}: {list_departures(breaks)}"]
+    lines = ["Departures from the theory, by sentence:"]
     for i, sentence in enumerate(essay.spelt):
-        kinds = ", ".join(BREAKS[kind] for kind in breaks if i in breaks[kind])
+        kinds = ", ".join(DEPARTURES[kind] for kind in breaks if i in breaks[kind])
         if kinds:
             lines.append(
                 f"{i + 1:4}  {kinds}: {textwrap.shorten(sentence, 60, placeholder=' ...')}"

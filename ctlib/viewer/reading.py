@@ -14,7 +14,7 @@ from ctlib.viewer.marks import Piece, marked
 
 LONGEST_NAME = 30
 COUNTED = metrics.not_nocb, metrics.coherence, metrics.salience, metrics.cheap, metrics.kp
-BREAKS = {
+DEPARTURES = {
     "no_cb": "no Cb",
     "rough_shift": "rough shift",
     "pronoun_rule": "pronoun rule broken",
@@ -105,10 +105,11 @@ def readings(document: Document, predicted: Entities | None, settings: Settings)
     return [gold, system]
 
 
-def list_breaks(breaks: dict[str, list[int]]) -> str:
-    """Where a text breaks, with its sentences numbered from 1."""
-    places = {BREAKS[kind]: ", ".join(str(i + 1) for i in at) for kind, at in breaks.items() if at}
-    return "Breaks: " + ("; ".join(f"{kind} at {at}" for kind, at in places.items()) or "none")
+def list_departures(breaks: dict[str, list[int]]) -> str:
+    """Where a text departs from the theory, with its sentences numbered from 1."""
+    places = {kind: ", ".join(str(i + 1) for i in at) for kind, at in breaks.items() if at}
+    listed = "; ".join(f"{DEPARTURES[kind]} at {at}" for kind, at in places.items())
+    return f"Departures from the theory: {listed or 'none'}"
 
 
 def _read(

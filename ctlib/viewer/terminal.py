@@ -10,7 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from ctlib.viewer.marks import Piece
-from ctlib.viewer.reading import Reading, list_breaks
+from ctlib.viewer.reading import Reading, list_departures
 
 # Mid-tones of the 256 colours, which show on a light ground and on a dark one.
 COLOURS = (32, 166, 29, 168, 136, 98, 30)
@@ -48,7 +48,7 @@ def _rows(reading: Reading, i: int) -> dict[str, list[Piece]]:
 
 
 def _totals(reading: Reading) -> dict[str, list[Piece]]:
-    return {"": [Piece(f"{reading.summary()}\n{list_breaks(reading.breaks)}")]}
+    return {"": [Piece(f"{reading.summary()}\n{list_departures(reading.breaks)}")]}
 
 
 def _painted(pieces: Iterable[Piece]) -> Text:

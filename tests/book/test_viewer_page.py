@@ -86,8 +86,8 @@ def test_the_keyboard_leads_through_mentions_and_departures(browser, page, docum
             yield link
 
     browser.visit(page, 390)
-    start, departures = browser.wait_for(".c-departures a")[0], browser.wait_for(".c-differs")
-    assert list(walk(start, len(departures) + 1)) == [*departures, departures[0]]
+    start, differences = browser.wait_for(".c-differences a")[0], browser.wait_for(".c-differs")
+    assert list(walk(start, len(differences) + 1)) == [*differences, differences[0]]
     first = browser.wait_for(".c-mention")[0]
     *visited, last = walk(first, len(document.entities[0]))
     assert last == first
