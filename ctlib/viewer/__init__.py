@@ -81,7 +81,7 @@ class Explanation:
         from jinja2 import Environment, PackageLoader  # Commands that draw no page start sooner.
 
         jinja = Environment(loader=PackageLoader(__name__, "."), autoescape=True, trim_blocks=True)
-        jinja.globals |= {"DEPARTURES": DEPARTURES, "printable": printable, "unit": self.settings.unit}
+        jinja.globals.update(DEPARTURES=DEPARTURES, printable=printable, unit=self.settings.unit)
         page = jinja.get_template("page.html")
         prefix = f"c{digest(self.to_dict())}"  # Of every id, as a notebook holds several viewers.
         return page.render(views=self.views, choices=self._choices(), prefix=prefix, whole=whole)

@@ -52,9 +52,10 @@ def test_a_bad_recency_is_named(given, cause):
 
 def test_every_setting_changes_the_signature():
     others = ("semantic", "sum", "include-singleton", "keep", 5, 10, 1, Recency(decay=0.5))
+    others += ("clause", "indirect")
     variants = [Settings(**{f: v}) for f, v in zip(Settings.model_fields, others, strict=True)]
     changes = {"decay": 0.5001, "bias": 0.1, "semiring": "max-product", "gate": "present"}
-    variants += [Settings(recency=others[-1].replace(**{k: v})) for k, v in changes.items()]
+    variants += [Settings(recency=Recency(decay=0.5).replace(**{k: v})) for k, v in changes.items()]
     variants += [Settings(), Settings(recency=Recency(window=2))]
     assert len({settings.signature for settings in variants}) == len(variants)
 
