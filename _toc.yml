@@ -12,7 +12,7 @@ parts:
       - file: book/embeddings
       - file: book/recency
       - file: book/choices
-      - file: book/controls
+      - file: book/what_it_measures
       - file: book/baselines
       - file: book/centering_in_a_resolver
   - caption: The theory against people

@@ -66,7 +66,7 @@ strong_vs_weak: &pair
 
 calibration: {strong: *large, nearsighted: *corefqa}
 
-controls: {resolver: *large}
+what_it_measures: {resolver: *large}
 baselines: {resolver: *large}
 
 choices: {<<: *pair, nearsighted: *corefqa}

@@ -33,7 +33,7 @@ calibration:
   nearsighted: CorefQA
   reach: 40
 
-controls:
+what_it_measures:
   resolver: frozen
 
 baselines:

@@ -24,7 +24,7 @@ centering_in_a_resolver:
   gap: false
   transfer: sample
 
-controls:
+what_it_measures:
   resolver: {embedding: one-hot, epochs: 10}
 
 baselines:

@@ -7,7 +7,7 @@ from ctlib.models import string_match
 
 
 def test_the_theory_is_the_calibrated_score_and_each_control_lacks_what_it_says(execute):
-    own = execute("controls", metric="not_nocb").variables
+    own = execute("what_it_measures", metric="not_nocb").variables
     documents, scores = corpora.load("sample", "test"), own["scores"]
     for label, resolve in {"gold": None, "string match": string_match}.items():
         found = centering.calibrated(documents, resolve, centering.Settings(window=10))
@@ -23,7 +23,7 @@ def test_the_theory_is_the_calibrated_score_and_each_control_lacks_what_it_says(
 
 
 def test_without_a_resolver_it_stops_and_a_wrong_metric_trains_nothing(execute, tmp_path):
-    assert execute("controls", train=False).stopped
+    assert execute("what_it_measures", train=False).stopped
     with pytest.raises(InputError, match="metric must be one of"):
-        execute("controls", metric="kq")
+        execute("what_it_measures", metric="kq")
     assert not list(tmp_path.rglob("run.json"))
