@@ -38,6 +38,15 @@ NAMED_RUNS = {
 
 _LARGE: dict[str, Any] = {"encoder": "FacebookAI/roberta-large", "layers": (2, 14, 17, 20)}
 RESOLVERS = {
+    "C2F, large, fine-tuned": NAMED_RUNS["strong"].replace(
+        model="c2f+vote",
+        members=3,
+        trained_layers=14,
+        crops=0,
+        encoder_learning_rate=0.0005,
+        epochs=5,
+        **_LARGE,
+    ),
     "C2F, fine-tuned": NAMED_RUNS["strong"],
     "C2F, vote": _FROZEN.replace(
         model="c2f+vote", members=3, partner="FacebookAI/roberta-base", order=2, epochs=8, **_LARGE
