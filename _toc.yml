@@ -19,6 +19,7 @@ parts:
     chapters:
       - file: book/which_centering
       - file: book/pronouns
+      - file: book/ratings
   - caption: Going further
     chapters:
       - file: book/your_own_data

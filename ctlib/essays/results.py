@@ -16,12 +16,13 @@ from ctlib.corpora.files import Location
 from ctlib.corpora.source import printable
 from ctlib.errors import InputError
 from ctlib.files import atomic
-from ctlib.viewer.reading import DEPARTURES, list_departures
+from ctlib.viewer.reading import AGAINST_RATERS, DEPARTURES, list_departures
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FEWEST_SENTENCES = 3  # Two sentences have just one other order.
+WIDTH = 80
 _KP_FIRST = sorted(METRICS, key=lambda metric: metric != "kp")
 _FORMULA = re.compile(
     r"\s*(?![+-][\d.,]+(?:[eE][+-]?\d+)?%?\s*$)[=+@-]"
@@ -135,10 +136,14 @@ class EssayScores:
             mean = f", the mean of {len(scored)} texts" * (len(scored) > 1)
             meaning = f"That is how often the real order beats {self.copies} shuffled copies on KP."
             parts.append([headline.format(*metrics[0]) + mean, f"{meaning} Chance is 50."])
+            parts[-1] += textwrap.wrap(f"It is no mark. {AGAINST_RATERS['score']}", WIDTH)
             parts.append([*_table("metric", metrics), LINKS.format_map(whole.to_dict())])
         if scored and len(essays) > 1:
             parts.append(_table("document", [(t.id, *self._estimate([t], "kp")) for t in scored]))
         parts.append([line for essay in essays for line in _remarks(essay, len(essays) == 1)])
+        if scored:
+            caution = f"A departure need not be a fault. {AGAINST_RATERS['no_cb']}"
+            parts.append(textwrap.wrap(caution, WIDTH))
         parts.append([whole.signature])
         return "\n\n".join("\n".join(map(printable, lines)) for lines in parts)
 

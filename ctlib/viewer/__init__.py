@@ -11,7 +11,7 @@ from ctlib.document import Document, Entities
 from ctlib.errors import InputError
 from ctlib.files import digest
 from ctlib.viewer import terminal
-from ctlib.viewer.reading import DEPARTURES, Reading, readings
+from ctlib.viewer.reading import AGAINST_RATERS, DEPARTURES, Reading, readings
 
 __all__ = ["explain"]
 
@@ -81,7 +81,8 @@ class Explanation:
         from jinja2 import Environment, PackageLoader  # Commands that draw no page start sooner.
 
         jinja = Environment(loader=PackageLoader(__name__, "."), autoescape=True, trim_blocks=True)
-        jinja.globals.update(DEPARTURES=DEPARTURES, printable=printable, unit=self.settings.unit)
+        jinja.globals.update(DEPARTURES=DEPARTURES, AGAINST_RATERS=AGAINST_RATERS)
+        jinja.globals.update(printable=printable, unit=self.settings.unit)
         page = jinja.get_template("page.html")
         prefix = f"c{digest(self.to_dict())}"  # Of every id, as a notebook holds several viewers.
         return page.render(views=self.views, choices=self._choices(), prefix=prefix, whole=whole)

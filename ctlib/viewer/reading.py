@@ -20,6 +20,13 @@ DEPARTURES = {
     "pronoun_rule": "pronoun rule broken",
     "skipped": "no candidate",
 }
+# From the chapter "Do readers agree?". A test compares the figures with its own.
+AGAINST_RATERS = {
+    "score": "On learners' essays, with 3 copies, the score's correlation with raters' marks for "
+    "cohesion was 0.11, and that of mere length 0.27.",
+    "no_cb": "Raters gave higher marks to essays with more sentences that lack a Cb "
+    "(correlation 0.18).",
+}
 
 
 @dataclass

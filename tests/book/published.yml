@@ -225,3 +225,54 @@ pronouns:
       verdict: undecided
       estimates:
         - -0.02 -0.05 0.00  # Bits gained in 100 mentions > 0
+ratings:
+  "P7":
+    "":
+      verdict: holds
+      estimates:
+        - 0.27 0.24 0.31  # ρ > 0
+  "P8a":
+    alone:
+      verdict: holds
+      estimates:
+        - 0.11 0.08 0.15  # ρ > 0
+    after length:
+      verdict: holds
+      estimates:
+        - 0.07 0.03 0.10  # ρ > 0
+    after grammar:
+      verdict: holds
+      estimates:
+        - 0.04 0.00 0.08  # ρ > 0
+  "P8b":
+    "":
+      verdict: fails
+      estimates:
+        - -0.16 -0.21 -0.11  # Its ρ less that of length > 0
+  "P9a":
+    alone:
+      verdict: fails
+      estimates:
+        - 0.18 0.14 0.21  # ρ < 0
+    after length:
+      verdict: fails
+      estimates:
+        - 0.15 0.11 0.19  # ρ < 0
+  "P9b":
+    alone:
+      verdict: undecided
+      estimates:
+        - 0.04 0.00 0.08  # ρ < 0
+    after length:
+      verdict: undecided
+      estimates:
+        - -0.02 -0.06 0.02  # ρ < 0
+  "P9c":
+    alone:
+      verdict: undecided
+      estimates:
+        - 0.03 -0.01 0.07  # ρ < 0
+    after length:
+      verdict: undecided
+      estimates:
+        - -0.01 -0.05 0.03  # ρ < 0

@@ -1,10 +1,15 @@
 """The chapters that put the theory to writers and readers."""
 
+from functools import partial
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 
-from ctlib import InputError, centering, corpora
+from ctlib import InputError, centering, corpora, essays, models, stats
+from ctlib.study.store import read_table
 
 
 @pytest.fixture
@@ -72,3 +77,56 @@ def test_the_rows_rank_without_pronouns_and_a_planted_effect_is_found(execute, t
     own["detected"]()
     means = np.log([one.value["cb"] for one in ratios]).reshape(6, -1).mean(axis=1)
     assert means[[0, -1]] == pytest.approx(np.log([1, 2]), abs=0.3)
+
+
+@pytest.fixture
+def readings(data, monkeypatch):
+    """String match stands in for the resolver. Each batch that it reads is listed."""
+    if not (data / "ellipse").is_dir():
+        pytest.skip("ELLIPSE is not in $CTLIB_DATA")
+    batches = []
+
+    def predict(texts):
+        batches.append(texts)
+        return models.string_match(texts)
+
+    def early_commas(model, text):
+        return -float(sum(place for place, word in enumerate(text.words) if word == ","))
+
+    monkeypatch.setattr(models, "load_resolver", lambda folder: SimpleNamespace(predict=predict))
+    monkeypatch.setattr("ctlib.study.rivals.log_probability", early_commas)
+    monkeypatch.setattr(stats, "estimates", partial(stats.estimates, resamples=40))
+    return batches
+
+
+def test_the_essays_get_the_commands_scores_and_no_mark_is_stored(execute, readings, tmp_path):
+    page = execute("ratings", first=24, copies=2)
+    own = page.variables
+    assert list(page.claims) == ["P7", "P8a", "P8b", "P9a", "P9b", "P9c"]
+    table = own["measures"].join(own["essays"]())
+    scored = essays.score(table.text[:4], models.string_match, copies=2).to_frame()
+    for ours, theirs in {"Calibrated score": "calibrated_kp", "Plain score": "plain_kp"}.items():
+        assert table[ours][:4].tolist() == pytest.approx(scored[theirs].tolist())
+    assert table["No Cb"][:4].tolist() == pytest.approx(
+        list(scored.breaks_no_cb / scored.sentences)
+    )
+
+    ranks = table[["cohesion", "No Cb", "Words", "grammar"]].rank()
+    rho = own["rho"].loc["No Cb"]
+    assert rho["alone"].value == pytest.approx(ranks.cohesion.corr(ranks["No Cb"]))
+    fit = sm.OLS(ranks.cohesion, sm.add_constant(ranks.drop(columns="cohesion"))).fit()
+    t = fit.tvalues["No Cb"]
+    assert rho["after grammar"].value == pytest.approx(t / np.sqrt(t**2 + fit.df_resid))
+
+    for path in tmp_path.glob("store/tables/*"):
+        assert not {"text", "cohesion", "grammar"} & set(read_table(path)[0])
+    assert len(readings) == 3
+    execute("ratings", first=24, copies=3, language_model="", weight="linear")
+    assert len(readings) == 4  # Only the new copy was read.
+
+
+@pytest.mark.parametrize("change", [{"mark": "grammar"}, {"copies": 0}, {"saved_model": "absent"}])
+def test_a_wrong_parameter_is_refused_before_any_essay_is_read(execute, readings, change):
+    with pytest.raises(InputError, match=next(iter(change))):
+        execute("ratings", **change)
+    assert not readings

@@ -1,10 +1,13 @@
 """The built book's verdicts and estimates are those in `published.yml`."""
 
+import re
 from decimal import Decimal
 from pathlib import Path
 
 import pytest
 import yaml
+
+from ctlib.viewer.reading import AGAINST_RATERS
 
 PINNED = yaml.safe_load(Path(__file__).with_name("published.yml").read_bytes())
 
@@ -39,3 +42,15 @@ def test_a_chapter_gives_the_published_verdicts_and_estimates(chapter, built):
                 assert matches, f"claim {name} {measure}: {pinned} is not among {left}"
                 left.remove(matches[0])
             assert not left, f"claim {name} {measure} has further conditions"
+
+
+def test_the_commands_and_the_manual_quote_the_published_correlations():
+    claims = PINNED["ratings"]
+    score, length, no_cb = (
+        claims[name][way]["estimates"][0].split()[0]
+        for name, way in [("P8a", "alone"), ("P7", ""), ("P9a", "alone")]
+    )
+    quoted = {key: re.findall(r"0\.\d+", text) for key, text in AGAINST_RATERS.items()}
+    assert quoted == {"score": [score, length], "no_cb": [no_cb]}
+    manual = " ".join((Path(__file__).parents[2] / "book/manual/texts.md").read_text().split())
+    assert all(text in manual for text in AGAINST_RATERS.values())

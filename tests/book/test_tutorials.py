@@ -102,7 +102,7 @@ def test_your_own_data_needs_no_corpus_or_model(execute, tmp_path, monkeypatch):
     page = execute("your_own_data")
     own = page.variables
     assert [entity[0].text for entity in own["found"].entities] == ["Ines", "vine", "shed"]
-    scores = own["table"].join(own["marks"]).calibrated_kp
+    scores = own["table"].join(own["results"]).calibrated_kp
     assert (scores.iloc[::2].to_numpy() > scores.iloc[1::2].to_numpy()).all()  # Than scrambled
     assert "found by string match" in page.text
     assert str(own["folder"]) not in page.text
