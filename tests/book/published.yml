@@ -5,44 +5,49 @@ centering_in_a_resolver:
     "":
       verdict: holds
       estimates:
-        - 3.78 3.37 4.20  # s2e+se − s2e > 0
+        - 3.78 3.37 4.20  # All clusters: s2e+se − s2e > 0
   "11b":
     "":
       verdict: undecided
       estimates:
-        - -0.18 -0.49 0.12  # s2e+se_ct − s2e+se > 0
+        - -0.18 -0.49 0.12  # All clusters: s2e+se_ct − s2e+se > 0
+  "11c":
+    "":
+      verdict: undecided
+      estimates:
+        - -0.08 -0.37 0.20  # All clusters: their model − s2e+se > 0
   "12a":
     "":
-      verdict: holds
+      verdict: undecided
       estimates:
-        - 2.79 2.29 3.29  # Gain on clusters with a pronoun > 0
+        - -0.08 -0.38 0.22  # Clusters with a pronoun: s2e+se_ct − s2e+se > 0
   "12b":
     "":
-      verdict: fails
+      verdict: undecided
       estimates:
-        - 6.48 5.15 7.81  # Gain on GAP < 0.5
+        - 0.47 -0.32 1.26  # GAP: s2e+se_ct − s2e+se < 0.5
   "13":
     "":
       verdict: undecided
       estimates:
-        - 0.71 -0.14 1.56  # Gain on formal − gain on informal > 0
+        - -0.33 -0.86 0.20  # Formal − informal genres: s2e+se_ct − s2e+se > 0
   "14":
     "":
-      verdict: fails
+      verdict: undecided
       estimates:
-        - -0.111 -0.175 -0.046  # Slope of the gain on spread > 0
+        - -0.027 -0.073 0.018  # Slope on spread: s2e+se_ct − s2e+se > 0
 embeddings:
   "5":
     paper:
       verdict: holds
       estimates:
-        - 0.023 0.005 0.041  # r: contextual − static > 0
-        - 0.042 0.020 0.063  # r: contextual − one-hot > 0
+        - 0.032 0.011 0.053  # r: contextual − static > 0
+        - 0.048 0.022 0.074  # r: contextual − one-hot > 0
     calibrated:
       verdict: holds
       estimates:
-        - 0.209 0.092 0.327  # r: contextual − static > 0
-        - 0.417 0.203 0.632  # r: contextual − one-hot > 0
+        - 0.216 0.099 0.332  # r: contextual − static > 0
+        - 0.427 0.207 0.647  # r: contextual − one-hot > 0
   "6a":
     paper:
       verdict: holds
@@ -78,25 +83,25 @@ embeddings:
     paper:
       verdict: undecided
       estimates:
-        - 0.039 -0.128 0.206  # MI: contextual − static < 0
-        - 0.135 -0.021 0.291  # MI: contextual − one-hot < 0
+        - -0.013 -0.182 0.157  # MI: contextual − static < 0
+        - 0.131 -0.030 0.292  # MI: contextual − one-hot < 0
     calibrated:
       verdict: undecided
       estimates:
-        - 0.074 -0.040 0.188  # MI: contextual − static < 0
-        - 0.066 -0.049 0.180  # MI: contextual − one-hot < 0
+        - 0.065 -0.049 0.179  # MI: contextual − static < 0
+        - 0.057 -0.058 0.173  # MI: contextual − one-hot < 0
 recency:
   "9":
     paper:
       verdict: fails
       estimates:
-        - -0.038 -0.076 -0.000  # Gain in r > 0
-        - -0.207 -0.353 -0.061  # Gain in MI > 0
+        - -0.035 -0.071 0.001  # Gain in r > 0
+        - -0.214 -0.356 -0.073  # Gain in MI > 0
     calibrated:
       verdict: undecided
       estimates:
-        - -0.001 -0.063 0.060  # Gain in r > 0
-        - -0.042 -0.178 0.094  # Gain in MI > 0
+        - 0.001 -0.057 0.060  # Gain in r > 0
+        - -0.060 -0.197 0.076  # Gain in MI > 0
   "10":
     "":
       verdict: holds
@@ -107,22 +112,31 @@ scaling:
     paper:
       verdict: holds
       estimates:
-        - 0.918 0.904 0.931  # r > 0
-        - 0.990 0.854 1.125  # MI − MI of shuffled pairs > 0
+        - 0.915 0.901 0.930  # r > 0
+        - 0.957 0.812 1.102  # MI − MI of shuffled pairs > 0
     calibrated:
       verdict: holds
       estimates:
-        - 0.816 0.759 0.873  # r > 0
-        - 0.551 0.423 0.680  # MI − MI of shuffled pairs > 0
-  "4":
+        - 0.812 0.754 0.869  # r > 0
+        - 0.559 0.429 0.689  # MI − MI of shuffled pairs > 0
+  "4a":
     paper:
-      verdict: fails
+      verdict: undecided
       estimates:
-        - 0.172 0.062 0.282  # Slope above 50 − ¼ slope below < 0
+        - -0.041 -0.158 0.076  # Slope above 50 − slope below < 0
     calibrated:
       verdict: fails
       estimates:
-        - 0.245 0.111 0.379  # Slope above 50 − ¼ slope below < 0
+        - 0.162 0.055 0.269  # Slope above 50 − slope below < 0
+  "4b":
+    paper:
+      verdict: fails
+      estimates:
+        - 0.311 0.210 0.412  # Slope above 50 − ¼ slope below < 0
+    calibrated:
+      verdict: fails
+      estimates:
+        - 0.261 0.161 0.362  # Slope above 50 − ¼ slope below < 0
 strong_vs_weak:
   "1":
     paper:

@@ -163,10 +163,7 @@ def test_an_excerpt_is_credited_keeps_its_weights_and_comes_only_from_wikinews(d
 
 
 @pytest.mark.browser
-def test_claim_9_says_why_an_interval_that_ends_at_zero_is_undecided(browser):
+def test_a_gain_that_rounds_to_zero_has_no_sign(browser):
     browser.visit("recency")
-    [heading] = browser.wait_for("#claim-9")
-    text = " ".join(heading.find_element("xpath", "..").text.split())
-    assert "? −0.038 [−0.076, 0.000]" in text
-    assert "“Gain in r” is undecided by the paper's score: its interval ends so near" in text
+    assert "r changes by 0.000" in browser.wait_for("blockquote")[0].text
     assert not re.search(r"[−+-]0\.000\b", browser.wait_for("article")[0].text)
