@@ -34,10 +34,10 @@ calibration:
   reach: 40
 
 what_it_measures:
-  resolver: frozen
+  resolver: strong
 
 baselines:
-  resolver: frozen
+  resolver: strong
   language_model: distilbert/distilgpt2
 
 recency:

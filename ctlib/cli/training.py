@@ -109,12 +109,12 @@ def sweep(
 
 
 def _grid_jobs(given: dict[str, Any]) -> list[Job]:
-    """The grid, with two named runs if it is on folds, and the resolvers on the one split."""
+    """The grid, with the named runs if it is on folds, and the resolvers on the one split."""
     study = Study.of({"folds": True} | given)
     shape = given.keys() & {"embeddings", "fractions", "seeds", "epochs"}
     runs = list(grid(**{name: given[name] for name in shape}).values())
     if len(study.folds) > 1:
-        runs += [NAMED_RUNS["frozen"], NAMED_RUNS["weak"]]
+        runs += NAMED_RUNS.values()
     resolvers = labelled_runs(given.get("resolvers", "published")).values()
     one_split = Study.of(given, folds=False, calibrate=False)
     return list({job.id: job for job in study.jobs(runs) + one_split.jobs(resolvers)}.values())
