@@ -218,7 +218,7 @@ def test_the_curve_has_a_legend_a_calibrated_view_and_tooltips_on_a_tap(browser)
     [menu] = browser.wait_for(".chart select")
     # Or else the page is still gliding to the menu when the finger lands.
     browser.execute_script("document.documentElement.style.scrollBehavior = 'auto'")
-    Select(menu).select_by_visible_text("Frozen's calibrated lead over weak")
+    Select(menu).select_by_visible_text("Strong's calibrated lead over weak")
     WebDriverWait(browser, 60).until(lambda _: len(dots()) == 96 + 1)
     assert "calibrated" in browser.wait_for(".chart .role-title-text text")[0].text
 
@@ -235,7 +235,7 @@ def test_the_page_says_once_what_gave_its_numbers(browser, built):
     [setting] = built("choices").all("setting")
     assert "ontogum" in setting and "3 seeds" in setting
     assert "Strong is second-order C2F on fine-tuned roberta-base" in setting
-    assert "Frozen is C2F on frozen roberta-base" in setting
+    assert "Only the calibrated view pools 5 folds" in setting
     browser.visit("choices")
     [article] = browser.wait_for("article")
     assert article.text.count(setting) == 1

@@ -94,9 +94,8 @@ def test_a_bad_parameter_stops_before_any_training(changes, message, execute, tm
 
 
 @pytest.mark.browser
-def test_only_the_shipped_resolver_is_called_strong(browser):
-    browser.visit(NAME)
-    outputs = [output.text for output in browser.wait_for(".cell_output")]
-    [official] = [text for text in outputs if re.search(r"\bstrong\b", text, re.IGNORECASE)]
-    assert f"Strong is {Study().describe('strong')}" in official
-    assert "for frozen" in outputs[0]
+def test_the_shipped_resolvers_settings_decide_the_second_claim(built):
+    page = built(NAME)
+    assert Study().describe("strong") in page.text
+    assert "for strong" in page.finding
+    assert "tested in 5 folds" in page.all("setting")[0]
