@@ -38,7 +38,7 @@ NAMED_RUNS = {
 
 _LARGE: dict[str, Any] = {"encoder": "FacebookAI/roberta-large", "layers": (2, 14, 17, 20)}
 RESOLVERS = {
-    "C2F, large, fine-tuned": NAMED_RUNS["strong"].replace(
+    "C2F, large, tuned": NAMED_RUNS["strong"].replace(
         model="c2f+vote",
         members=3,
         trained_layers=14,

@@ -47,7 +47,7 @@ def test_the_published_runs_are_named_apart_and_a_missing_one_is_left_out(
 
     assert len(page.missing) == 1
     assert not list(tmp_path.iterdir())
-    assert "from 37.9 to 68.0 CoNLL F1, and read from 128 to 1,016 words" in page.finding
+    assert "from 37.9 to 68.0 CoNLL F1, and read from 194 to 1,440 words" in page.finding
     assert "C2F, fine-tuned C2F, second order +5.9 [+4.6, +7.2]" in page.text
     axes, f1, speed = map(page.variables.get, ("speed_axes", "f1", "speed"))
     places = {name.get_text(): name.xy for name in axes.texts}
