@@ -19,7 +19,7 @@ from centering import hardware, seconds
 from ctlib.centering import Settings
 from ctlib.study import Study
 
-SYSTEMS = {name: name for name in ("gold", "string-match", "frozen", "weak")}
+SYSTEMS = {name: name for name in ("gold", "string-match", "strong", "weak")}
 
 
 def rerun(checkout: Path) -> None:

@@ -22,6 +22,15 @@ def test_the_theory_is_the_calibrated_score_and_each_control_lacks_what_it_says(
     assert [name for name in real if real[name] != swapped[name]] == ["KP count"]
 
 
+def test_a_planted_ranking_moves_only_the_metrics_that_read_a_ranking(execute):
+    def planted(metric):
+        own = execute("what_it_measures", metric=metric).variables
+        return own["planted"].sub(own["scores"].random["gold"], axis="index")
+
+    assert planted("not_nocb").eq(0).all(axis=None)
+    assert planted("cheap")["Planted in 100% of sentences"].mean() > 0
+
+
 def test_without_a_resolver_it_stops_and_a_wrong_metric_trains_nothing(execute, tmp_path):
     assert execute("what_it_measures", train=False).stopped
     with pytest.raises(InputError, match="metric must be one of"):

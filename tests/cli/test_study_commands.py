@@ -73,7 +73,7 @@ def test_verify_finds_a_changed_score(run, stored, kind, column):
 
 def test_the_published_study_lacks_no_run(run):
     result = run("sweep --dry-run --json")
-    assert (result.out, result.err) == ("[]\n", "ctlib: 0 of 95 runs are missing\n")
+    assert (result.out, result.err) == ("[]\n", "ctlib: 0 of 100 runs are missing\n")
 
 
 def test_a_sweep_lists_and_trains_what_is_missing(run):
