@@ -112,81 +112,81 @@ scaling:
     paper:
       verdict: holds
       estimates:
-        - 0.915 0.901 0.930  # r > 0
-        - 0.957 0.812 1.102  # MI − MI of shuffled pairs > 0
+        - 0.921 0.908 0.934  # r > 0
+        - 0.941 0.818 1.065  # MI − MI of shuffled pairs > 0
     calibrated:
       verdict: holds
       estimates:
-        - 0.812 0.754 0.869  # r > 0
-        - 0.559 0.429 0.689  # MI − MI of shuffled pairs > 0
+        - 0.829 0.776 0.881  # r > 0
+        - 0.573 0.441 0.705  # MI − MI of shuffled pairs > 0
   "4a":
     paper:
       verdict: undecided
       estimates:
-        - -0.041 -0.158 0.076  # Slope above 50 − slope below < 0
+        - -0.063 -0.154 0.029  # Slope above 50 − slope below < 0
     calibrated:
       verdict: fails
       estimates:
-        - 0.162 0.055 0.269  # Slope above 50 − slope below < 0
+        - 0.129 0.047 0.211  # Slope above 50 − slope below < 0
   "4b":
     paper:
       verdict: fails
       estimates:
-        - 0.311 0.210 0.412  # Slope above 50 − ¼ slope below < 0
+        - 0.291 0.216 0.366  # Slope above 50 − ¼ slope below < 0
     calibrated:
       verdict: fails
       estimates:
-        - 0.261 0.161 0.362  # Slope above 50 − ¼ slope below < 0
+        - 0.230 0.154 0.307  # Slope above 50 − ¼ slope below < 0
 strong_vs_weak:
   "1":
     paper:
       verdict: holds
       estimates:
         - 82.8 81.9 83.7  # Gold ¬NOCB > 50
+        - 81.9 80.9 83.0  # Gold KP > 50
         - 78.3 77.1 79.4  # Gold Cheap > 50
         - 69.9 68.0 71.7  # Gold Coherence > 50
         - 79.9 78.7 81.2  # Gold Salience > 50
-        - 81.9 80.9 83.0  # Gold KP > 50
         - 75.2 73.5 76.9  # Gold Transition > 50
     calibrated:
       verdict: holds
       estimates:
         - 75.0 73.5 76.6  # Gold ¬NOCB > 50
+        - 74.7 72.8 76.5  # Gold KP > 50
         - 68.8 67.2 70.4  # Gold Cheap > 50
         - 61.8 60.0 63.6  # Gold Coherence > 50
         - 71.7 69.9 73.6  # Gold Salience > 50
-        - 74.7 72.8 76.5  # Gold KP > 50
         - 68.2 66.0 70.4  # Gold Transition > 50
   "2a":
     paper:
       verdict: holds
       estimates:
-        - -1.9 -2.9 -0.9  # Grammatical, CO: strong − gold < 2
-        - -1.1 -1.9 -0.2  # Grammatical, IS: strong − gold < 2
-        - -1.8 -2.8 -0.9  # Semantic, CO: strong − gold < 2
-        - -1.2 -2.0 -0.3  # Semantic, IS: strong − gold < 2
+        - -0.9 -1.7 0.0  # Grammatical, cluster-only: strong − gold < 2
+        - 0.1 -0.7 0.9  # Grammatical, include-singleton: strong − gold < 2
+        - -0.8 -1.7 0.0  # Semantic, cluster-only: strong − gold < 2
+        - 0.0 -0.7 0.8  # Semantic, include-singleton: strong − gold < 2
     calibrated:
       verdict: holds
       estimates:
-        - -12.5 -15.7 -9.4  # Grammatical, CO: strong − gold < 2
-        - -9.9 -11.8 -8.0  # Grammatical, IS: strong − gold < 2
-        - -12.5 -15.3 -9.7  # Semantic, CO: strong − gold < 2
-        - -9.7 -11.6 -7.7  # Semantic, IS: strong − gold < 2
+        - -12.7 -16.3 -9.2  # Grammatical, cluster-only: strong − gold < 2
+        - -9.2 -12.5 -5.9  # Grammatical, include-singleton: strong − gold < 2
+        - -12.4 -15.4 -9.4  # Semantic, cluster-only: strong − gold < 2
+        - -8.8 -11.3 -6.3  # Semantic, include-singleton: strong − gold < 2
   "2b":
     paper:
       verdict: holds
       estimates:
-        - 15.1 13.1 17.1  # Grammatical, CO: strong − weak > 5
-        - 13.6 11.7 15.5  # Grammatical, IS: strong − weak > 5
-        - 15.2 13.3 17.1  # Semantic, CO: strong − weak > 5
-        - 13.6 11.8 15.5  # Semantic, IS: strong − weak > 5
+        - 16.1 14.3 17.9  # Grammatical, cluster-only: strong − weak > 5
+        - 14.7 12.9 16.6  # Grammatical, include-singleton: strong − weak > 5
+        - 16.2 14.4 18.0  # Semantic, cluster-only: strong − weak > 5
+        - 14.8 13.0 16.6  # Semantic, include-singleton: strong − weak > 5
     calibrated:
       verdict: undecided
       estimates:
-        - 7.9 5.3 10.6  # Grammatical, CO: strong − weak > 5
-        - 7.7 5.0 10.3  # Grammatical, IS: strong − weak > 5
-        - 8.0 5.3 10.7  # Semantic, CO: strong − weak > 5
-        - 8.0 5.3 10.7  # Semantic, IS: strong − weak > 5
+        - 7.7 4.3 11.2  # Grammatical, cluster-only: strong − weak > 5
+        - 8.4 5.2 11.7  # Grammatical, include-singleton: strong − weak > 5
+        - 8.1 4.6 11.5  # Semantic, cluster-only: strong − weak > 5
+        - 8.9 6.0 11.7  # Semantic, include-singleton: strong − weak > 5
 which_centering:
   "P1a":
     "":

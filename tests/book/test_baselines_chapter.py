@@ -32,5 +32,5 @@ def test_without_training_it_answers_for_gold(execute, tmp_path):
 @pytest.mark.browser
 def test_the_published_page_gives_the_released_accuracies(built):
     finding = built("baselines").finding
-    assert "62.1 [59.8, 64.4] with resolver entities" in finding
+    assert "61.9 [59.8, 64.1] with resolver entities" in finding
     assert "the language model, which has 79.5 [77.7, 81.4]" in finding

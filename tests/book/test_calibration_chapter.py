@@ -60,6 +60,6 @@ def test_without_training_it_lists_all_that_it_lacks(execute, tmp_path):
 @pytest.mark.browser
 def test_the_published_page_gives_the_released_bias_and_control(built):
     page = built("calibration")
-    assert "(frozen) has a bias of +12.5 [+11.4, +13.6]" in page.finding
+    assert "(strong) has a bias of +14.2 [+13.1, +15.3]" in page.finding
     assert "That nonsense scores 74.3" in page.text
     assert page.all("answers")[0]["follow"].startswith("To a degree")

@@ -147,8 +147,8 @@ def test_the_headline_gives_its_interval_and_where_the_points_end(built):
     [headline] = page.all("headline")
     _, low, high = page.claims["3"]["estimates"]["calibrated"][0]
     assert f"[{low:.2f}, {high:.2f}]" in headline
-    assert "end at 67 F1" in headline
-    assert page.claims["4b"]["text"].endswith("end at 67")
+    assert "end at 72 F1" in headline and "A real step" in headline
+    assert page.claims["4b"]["text"].endswith("end at 72")
 
 
 @pytest.mark.browser
