@@ -137,7 +137,7 @@ def test_another_seed_is_a_repeat_on_each_fold(execute, monkeypatch):
     missing = {(run["seed"], corpus) for run, corpus, _ in map(json.loads, page.missing)}
     assert missing == {(5 + fold, f"ontogum-fold{fold}") for fold in range(5)}
     assert len(page.missing) == 15
-    assert "68 checkpoints on 237 test documents" in page.finding
+    assert "74 checkpoints on 237 test documents" in page.finding
     assert "repeats" not in page.variables["parameters"]
 
 
